@@ -1,0 +1,1 @@
+"""Prompts, rules, the benchmark catalogue and the bundled example."""

@@ -1,0 +1,7 @@
+"""The `models:` section: models that itemlint has answer the benchmarks."""
+
+from itemlint.config.models import ModelConfig
+
+
+class AnsweringModel(ModelConfig):
+    """A model to rank."""

@@ -1,0 +1,71 @@
+"""The config file as a whole."""
+
+from collections import Counter
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from itemlint.config.answering import AnsweringModel
+from itemlint.config.base import OneOrMany, Section, suggest
+from itemlint.config.benchmark import BenchmarkConfig
+from itemlint.config.contamination import ContaminationConfig
+from itemlint.config.detectors import DuplicateConfig, LabelErrorConfig, ShortcutConfig
+from itemlint.config.models import EngineConfig, ModelConfig
+from itemlint.config.statistics import StatisticsConfig
+from itemlint.config.writing import WritingConfig
+from itemlint.errors import ConfigError
+from itemlint.finding import FAMILIES, Family
+
+
+class Config(Section):
+    benchmarks: OneOrMany[BenchmarkConfig] = Field(default=[])
+    """What to audit."""
+    judges: OneOrMany[ModelConfig] = Field(default=[])
+    """Models that judge items. The first is used wherever none is named."""
+    models: OneOrMany[AnsweringModel] = Field(default=[])
+    """Models that answer the benchmarks, to be ranked."""
+    checks: OneOrMany[Family] = Field(default=list(FAMILIES), min_length=1)
+    """The families of checks to run. The others are `unchecked`."""
+    sample: int | None = Field(default=None, ge=1)
+    """Spend calls on only this many items of each benchmark. Checks in code still see every item."""
+    max_cost: float | None = Field(default=None, ge=0)
+    """The most that one run may spend, in US dollars."""
+    concurrency: int = Field(default=16, ge=1)
+    """The most calls in flight at once."""
+    seed: int = Field(default=0, ge=0)
+    """Seeds the order of work, the folds and all resampling."""
+    writing: WritingConfig = WritingConfig()
+    shortcut: ShortcutConfig = ShortcutConfig()
+    label_error: LabelErrorConfig = LabelErrorConfig()
+    duplicate: DuplicateConfig = DuplicateConfig()
+    contamination: ContaminationConfig = ContaminationConfig()
+    statistics: StatisticsConfig = StatisticsConfig()
+    engine: EngineConfig = EngineConfig()
+
+    def judge(self, name: str | None = None) -> ModelConfig | None:
+        """The judge of that name; with no name, the first one, if there is any."""
+        if name is None:
+            return self.judges[0] if self.judges else None
+        for judge in self.judges:
+            if judge.name == name:
+                return judge
+        raise ConfigError(f"no judge is named '{name}'; {suggest(name, [j.name for j in self.judges])}")
+
+    @model_validator(mode="after")
+    def _names_are_unique(self) -> Self:
+        for key in ("benchmarks", "judges", "models"):
+            for name, count in Counter(entry.name for entry in getattr(self, key)).items():
+                if count > 1:
+                    raise ValueError(f"{count} {key} are named '{name}'; give each its own `name`")
+        return self
+
+    @model_validator(mode="after")
+    def _named_judges_exist(self) -> Self:
+        for _, section in self:
+            if isinstance(section, Section):
+                for name in section.judge_names():
+                    try:
+                        self.judge(name)
+                    except ConfigError as error:
+                        raise ValueError(str(error)) from None
+        return self

@@ -1,0 +1,12 @@
+"""The `statistics:` section."""
+
+from pydantic import Field
+
+from itemlint.config.base import Section
+
+
+class StatisticsConfig(Section):
+    min_coverage: float = Field(default=0.9, ge=0, le=1)
+    """A model that answered less than this share of what the typical model answered is not ranked."""
+    resamples: int = Field(default=2000, ge=100)
+    """Random draws behind each p-value and bootstrap interval."""

@@ -1,0 +1,1 @@
+"""Prefect flows, each readable as the list of its steps."""

@@ -1,0 +1,1 @@
+"""Table declarations, marts, migrations and example queries."""

@@ -1,0 +1,44 @@
+-- A model on a subset of the items that all ranked models answered.
+create table leaderboard (
+    benchmark varchar, -- The benchmark's name.
+    subset varchar, -- all, or without_FLAW: less the items known to have that flaw. A flaw that was not checked has no subset.
+    model varchar, -- The model's name.
+    n integer, -- Items in the subset.
+    accuracy double, -- The mean score.
+    ci_low double, -- Lower end of the accuracy's 95% Wilson interval.
+    ci_high double, -- Upper end of that interval.
+    rank integer -- 1 is best. Tied models share the best rank.
+);
+
+insert into leaderboard by name
+with checked_flaws as (
+    select flaw from flaw_states group by flaw having count(flawed) > 0
+),
+
+subsets as (
+    select 'all' as subset, item_id from items
+    union all
+    select 'without_' || flaw as subset, item_id
+    from flaw_states
+    join checked_flaws using (flaw)
+    where flawed is not true
+),
+
+totals as (
+    select benchmark, subset, model, count(*) as n, exact_sum(score) as n_right
+    from ranked_scores
+    join subsets using (item_id)
+    group by benchmark, subset, model
+)
+
+select
+    benchmark,
+    subset,
+    model,
+    n,
+    n_right / n as accuracy,
+    wilson_low(n_right, n) as ci_low,
+    wilson_high(n_right, n) as ci_high,
+    rank() over (partition by subset order by round(n_right, 6) desc) as rank
+from totals
+order by subset, rank, model;

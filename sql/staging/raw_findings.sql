@@ -1,0 +1,19 @@
+-- Everything that the checks and people said.
+create table raw_findings (
+    benchmark varchar, -- The benchmark's name.
+    item_id varchar, -- The item, as in items.
+    family varchar, -- contamination, shortcut, writing, label_error or duplicate.
+    check_id varchar, -- The check or writing rule. A person's label on a whole flaw has the family's name.
+    status varchar, -- flagged, clear, unchecked or error.
+    score double, -- Higher where the item is more suspect. Comparable only within a check.
+    source varchar, -- Who says so: code, human, judge:NAME or panel:NAMES.
+    evidence varchar, -- What was seen, or why nothing is known.
+    details varchar, -- The evidence as JSON, for programs.
+    suggested_answer varchar, -- The key that the source believes to be right.
+    model varchar, -- Set where the finding is about one model, such as its memory. It is then no flaw of the item.
+    fingerprint varchar, -- A hash of the judge's model, prompt and parameters.
+    request_hashes varchar[], -- The calls behind the finding; see calls.
+    deferred boolean, -- Unchecked for now: outside the sample, past the budget, or waiting for a batch.
+    from_predictions boolean, -- Derived from the ranked models' answers.
+    advisory boolean -- Never decides, like one vote of a panel.
+);

@@ -1,0 +1,1 @@
+"""A folder per stage. Only each folder's `task.py` imports Prefect."""

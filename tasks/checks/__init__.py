@@ -1,0 +1,1 @@
+"""The checks, a folder per family. A module that defines `CHECK` is found and run."""

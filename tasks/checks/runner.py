@@ -1,0 +1,102 @@
+"""Finds the checks and runs one, so that every item gets a word from it whatever happens."""
+
+import importlib
+import inspect
+import json
+import logging
+import pkgutil
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import polars as pl
+
+from itemlint.benchmark import Tables
+from itemlint.finding import HUMAN, Family, Finding, Label, Status
+from itemlint.tasks import checks
+from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+
+log = logging.getLogger(__name__)
+
+NOT_APPLICABLE = "The check does not apply to this item."
+
+_FINDING_SCHEMA = pl.Schema(
+    dict.fromkeys(Finding._fields, pl.String())
+    | {"score": pl.Float64(), "request_hashes": pl.List(pl.String())}
+    | dict.fromkeys(("advisory", "deferred", "from_predictions"), pl.Boolean())
+)
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    findings: pl.DataFrame
+    tables: Tables = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+
+@cache
+def all_checks() -> tuple[Check, ...]:
+    names = sorted(module.name for module in pkgutil.walk_packages(checks.__path__, f"{checks.__name__}."))
+    modules = map(importlib.import_module, names)
+    return tuple(module.CHECK for module in modules if hasattr(module, "CHECK"))
+
+
+def makes_calls(check: Check) -> bool:
+    return inspect.iscoroutinefunction(check.run)
+
+
+async def run_check(check: Check, context: Context) -> CheckResult:
+    """Items that the check passes over are `unchecked`; if it crashes, they are all `error`."""
+    outcome = Outcome([])
+    status: Status = "unchecked"
+    reason = NOT_APPLICABLE
+    try:
+        if check.family not in context.config.checks:
+            raise Unchecked(f"Add {check.family} to --checks.")
+        started = check.run(context)
+        outcome = started if isinstance(started, Outcome) else await started
+    except Unchecked as hint:
+        reason = str(hint)
+    except Exception as error:
+        log.exception("The check %s failed on %s", check.name, context.benchmark.name)
+        status, reason = "error", f"The check failed: {type(error).__name__}: {error}"
+
+    said = _frame(outcome.findings)
+    item_ids = pl.DataFrame({"item_id": [item.item_id for item in context.benchmark.items]})
+    check_ids = pl.DataFrame({"check_id": check.check_ids(context.config)}, {"check_id": pl.String})
+    silent = (
+        check_ids.join(item_ids, how="cross")
+        .join(said.filter(~pl.col("advisory")), on=["item_id", "check_id"], how="anti")
+        .join(_frame([Finding("", "", status, reason)]).drop("item_id", "check_id"), how="cross")
+    )
+    findings = pl.concat([said, silent.select(said.columns)]).with_columns(family=pl.lit(check.family))
+    return CheckResult(findings, outcome.tables, outcome.warnings)
+
+
+def label_findings(labels: Sequence[Label]) -> pl.DataFrame:
+    """People's labels as findings. Of two labels on one item and check, the later stands."""
+    latest = {(label.item_id, label.check_id): label for label in labels}.values()
+    families: list[Family] = [label.family for label in latest]
+    findings = _frame(
+        Finding(
+            label.item_id,
+            label.check_id,
+            "flagged" if label.flagged else "clear",
+            label.note,
+            source=HUMAN,
+            suggested_answer=label.corrected_answer,
+        )
+        for label in latest
+    )
+    return findings.with_columns(family=pl.Series(families, dtype=pl.String))
+
+
+def _frame(findings: Iterable[Finding]) -> pl.DataFrame:
+    columns = dict(zip(Finding._fields, zip(*findings, strict=True), strict=False))
+    if not columns:
+        return _FINDING_SCHEMA.to_frame()
+    columns["details"] = tuple(json.dumps(d, ensure_ascii=False) if d else None for d in columns["details"])
+    # polars builds a column of lists slowly from Python objects, and quickly by splitting text.
+    columns["request_hashes"] = tuple(" ".join(hashes) or None for hashes in columns["request_hashes"])
+    frame = pl.DataFrame(columns, _FINDING_SCHEMA | {"request_hashes": pl.String()})
+    return frame.with_columns(pl.col("request_hashes").str.split(" "))

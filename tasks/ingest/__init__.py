@@ -1,0 +1,1 @@
+"""Reading benchmarks, predictions and labels."""

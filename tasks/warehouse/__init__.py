@@ -1,0 +1,1 @@
+"""DuckDB: a workspace per benchmark, the private store, and publishing."""

@@ -1,0 +1,30 @@
+"""Opening DuckDB. Kept free of heavy imports, because `itemlint sql` starts here."""
+
+from pathlib import Path
+
+import duckdb
+
+from itemlint.errors import StoreError
+from itemlint.home import Home
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
+    """A file, or memory. Files are written in the format that DuckDB 1.x clients open."""
+    settings: dict[str, str | bool | int | float | list[str]] = {
+        "autoinstall_known_extensions": False,
+        "storage_compatibility_version": "v1.0.0",
+    }
+    connection = duckdb.connect(str(path or ":memory:"), read_only=read_only, config=settings)
+    connection.execute("set enable_progress_bar = false")
+    return connection
+
+
+def open_published(home: Home) -> Connection:
+    if not home.database.exists():
+        raise StoreError(f"{home.database} does not exist yet. Run `itemlint run` first, or check --home.")
+    try:
+        return connect(home.database, read_only=True)
+    except duckdb.Error as error:
+        raise StoreError(f"{home.database} cannot be opened: {error}") from None
