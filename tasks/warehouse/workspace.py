@@ -58,7 +58,7 @@ class Workspace:
             self._db.execute(queries[name])
 
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:
-        return pl.DataFrame(self._db.execute(sql, parameters).to_arrow_table())
+        return self._db.sql(sql, params=parameters).pl()
 
     def table(self, name: str) -> pl.DataFrame:
         return self.query(f"from {catalog.declared()[name].name}")
