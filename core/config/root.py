@@ -11,6 +11,7 @@ from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.contamination import ContaminationConfig
 from itemlint.config.detectors import DuplicateConfig, LabelErrorConfig, ShortcutConfig
 from itemlint.config.models import EngineConfig, ModelConfig
+from itemlint.config.schedule import ScheduleConfig
 from itemlint.config.statistics import StatisticsConfig
 from itemlint.config.writing import WritingConfig
 from itemlint.errors import ConfigError
@@ -34,6 +35,9 @@ class Config(Section):
     """The most calls in flight at once."""
     seed: int = Field(default=0, ge=0)
     """Seeds the order of work, the folds and all resampling."""
+    keep_runs: int = Field(default=365, ge=2)
+    """How many audits of each benchmark the `history` schema keeps. A table that did not change takes no room."""
+    schedule: ScheduleConfig = ScheduleConfig()
     writing: WritingConfig = WritingConfig()
     shortcut: ShortcutConfig = ShortcutConfig()
     label_error: LabelErrorConfig = LabelErrorConfig()

@@ -6,8 +6,10 @@ runs append to. Any other holds each benchmark's latest audit.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from importlib.resources import files
 from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
@@ -35,9 +37,9 @@ class Table:
     def is_log(self) -> bool:
         return any(column.name == "run_id" for column in self.columns)
 
-    @property
-    def definition(self) -> str:
-        return ", ".join(f'"{column.name}" {column.type}' for column in self.columns)
+
+def definition(columns: Sequence[Column]) -> str:
+    return ", ".join(f'"{column.name}" {column.type}' for column in columns)
 
 
 @cache
@@ -59,6 +61,16 @@ def stored() -> list[Table]:
 
 def per_benchmark() -> list[Table]:
     return [table for table in stored() if not table.is_log]
+
+
+def in_order(*folders: Folder) -> list[Table]:
+    """The folders' tables that have a query, each after those that it reads."""
+    tables = {table.name: table for table in declared().values() if table.query and table.folder in folders}
+    inputs = {
+        name: sorted(set(re.findall(r"\b(?:from|join)\s+(\w+)", table.query)) & tables.keys() - {name})
+        for name, table in tables.items()
+    }
+    return [tables[name] for name in TopologicalSorter(inputs).static_order()]
 
 
 def _parse(name: str, folder: Folder, text: str) -> Table:

@@ -1,11 +1,15 @@
 """Opening DuckDB. Kept free of heavy imports, because `itemlint sql` starts here."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import duckdb
 
 from itemlint.errors import StoreError
 from itemlint.home import Home
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -19,6 +23,14 @@ def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
     connection = duckdb.connect(str(path or ":memory:"), read_only=read_only, config=settings)
     connection.execute("set enable_progress_bar = false")
     return connection
+
+
+def insert(db: Connection, table: str, rows: "pa.Table") -> None:
+    """Columns go by name, and those left out are NULL."""
+    if rows.num_rows:
+        db.register("incoming", rows)
+        db.execute(f"insert into {table} by name from incoming")
+        db.unregister("incoming")
 
 
 def open_published(home: Home) -> Connection:

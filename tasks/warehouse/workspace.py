@@ -1,15 +1,14 @@
 """One benchmark's tables, in memory, while it is audited. Nothing here touches the store."""
 
-import re
-from graphlib import TopologicalSorter
 from importlib.resources import files
 
 import polars as pl
+import pyarrow as pa
 
 from itemlint.benchmark import Benchmark, Tables
 from itemlint.config.root import Config
 from itemlint.tasks.warehouse import catalog
-from itemlint.tasks.warehouse.connection import connect
+from itemlint.tasks.warehouse.connection import connect, insert
 
 
 class Workspace:
@@ -22,15 +21,14 @@ class Workspace:
         self._db.execute("set variable benchmark = ?", [benchmark])
         self._db.execute("set variable min_coverage = ?", [config.statistics.min_coverage])
         for table in catalog.declared().values():
-            self._db.execute(f"create table {table.name} ({table.definition})")
+            self._db.execute(f"create table {table.name} ({catalog.definition(table.columns)})")
 
     def add(self, tables: Tables) -> None:
         """Append rows. Columns go by name, and those left out are NULL."""
         for name, frame in tables.items():
             if not frame.is_empty():
-                self._db.register("incoming", frame.with_columns(benchmark=pl.lit(self.benchmark)).to_arrow())
-                self._db.execute(f"insert into {catalog.declared()[name].name} by name from incoming")
-                self._db.unregister("incoming")
+                rows = frame.with_columns(benchmark=pl.lit(self.benchmark)).to_arrow()
+                insert(self._db, catalog.declared()[name].name, rows)
 
     def add_inputs(self, benchmark: Benchmark) -> None:
         self.add(benchmark.tables)
@@ -48,20 +46,22 @@ class Workspace:
         self.add({"warnings": pl.DataFrame({"message": messages})})
 
     def build_marts(self) -> None:
-        """Run the queries of staging/ and marts/, each after the tables that it reads."""
-        queries = {t.name: t.query for t in catalog.declared().values() if t.query and t.folder != "views"}
-        inputs = {
-            name: set(re.findall(r"\b(?:from|join)\s+(\w+)", query)) & queries.keys() - {name}
-            for name, query in queries.items()
-        }
-        for name in TopologicalSorter(inputs).static_order():
-            self._db.execute(queries[name])
+        for table in catalog.in_order("staging", "marts"):
+            self._db.execute(table.query)
 
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:
         return self._db.sql(sql, params=parameters).pl()
 
     def table(self, name: str) -> pl.DataFrame:
         return self.query(f"from {catalog.declared()[name].name}")
+
+    def arrow(self, name: str) -> pa.Table:
+        return self._db.table(catalog.declared()[name].name).to_arrow_table()
+
+    def digest(self, name: str) -> str:
+        """A hash of a table's rows, whatever their order."""
+        table = catalog.declared()[name].name
+        return str(self._db.sql(f"select count(*), sum(hash(hash(t))) from {table} as t").fetchone())
 
     def close(self) -> None:
         self._db.close()

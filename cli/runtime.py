@@ -1,0 +1,131 @@
+"""Running a flow from a command: its Prefect server, its logging and its errors."""
+
+import asyncio
+import importlib
+import logging
+import os
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from itemlint.cli.output import printable
+from itemlint.cli.prefect_server import LOOPBACK, PrefectServer, free_port
+from itemlint.errors import StoreError
+from itemlint.home import Home
+
+
+def run_flow(entrypoint: str, at: Home, /, **parameters: object) -> Any:
+    """Run `module:flow` and return what it returns, also where it ends in a failed state that carries a result.
+
+    The flow is named and not passed, because it must be imported after the environment is set.
+    """
+    module, name = entrypoint.split(":")
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    with _prefect_api(at) as server:
+        flow = getattr(importlib.import_module(module), name)
+        _show_progress()
+        if server:
+            server.wait_until_ready()
+        result = asyncio.run(_result(flow, parameters))
+    if isinstance(result, BaseException):
+        raise result
+    return result
+
+
+def use_home(home: Home) -> None:
+    """Point Prefect at the home folder, unless the user has a server of their own."""
+    if not os.environ.get("PREFECT_API_URL"):
+        os.environ["PREFECT_HOME"] = str(home.prefect)
+        os.environ.setdefault("PREFECT_PROFILES_PATH", str(home.prefect / "profiles.toml"))
+    os.environ["ITEMLINT_HOME"] = str(home.root)
+    os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "itemlint")
+
+
+@contextmanager
+def server_claim(home: Home) -> Iterator[bool]:
+    """Whether this process gets to run the home's Prefect server: its database bears only one."""
+    lock = FileLock(home.prefect / "server.lock", timeout=0)
+    try:
+        home.prefect.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        yield False
+        return
+    except OSError as error:
+        raise StoreError(f"{home.root} cannot be the home folder: {error.strerror}.") from None
+    try:
+        served_url_file(home).unlink(missing_ok=True)
+        yield True
+    finally:
+        lock.release()
+
+
+def served_url_file(home: Home) -> Path:
+    """Where `serve` leaves its address for other commands."""
+    return home.prefect / "served_url"
+
+
+@contextmanager
+def _prefect_api(home: Home) -> Iterator[PrefectServer | None]:
+    """The user's own server, else that of a running `serve`, else a temporary one, which is yielded."""
+    use_home(home)
+    if os.environ.get("PREFECT_API_URL"):
+        yield None
+        return
+    with server_claim(home) as claimed:
+        if claimed:
+            with _temporary_server(home) as server:
+                yield server
+        elif served_url_file(home).exists():
+            os.environ["PREFECT_API_URL"] = served_url_file(home).read_text()
+            yield None
+        else:
+            raise StoreError(f"Another run is using {home.root}. Wait until it ends, or choose another --home.")
+
+
+@contextmanager
+def _temporary_server(home: Home) -> Iterator[PrefectServer]:
+    password = f"itemlint:{secrets.token_hex(16)}"
+    settings = {
+        "PREFECT__SERVER_EPHEMERAL": "1",
+        "PREFECT_SERVER_UI_ENABLED": "false",
+        "PREFECT_SERVER_API_AUTH_STRING": password,
+    }
+    server = PrefectServer(home, LOOPBACK, free_port(), settings)
+    os.environ |= {"PREFECT_API_URL": f"{server.url}/api", "PREFECT_API_AUTH_STRING": password}
+    try:
+        yield server
+    finally:
+        _flush_prefect()
+        server.stop()
+
+
+def _flush_prefect() -> None:
+    """Task states and logs travel in the background; let them arrive before the server goes."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    EventsWorker.drain_all(timeout=10)
+    APILogWorker.drain_all(timeout=10)
+
+
+async def _result(flow: Any, parameters: dict[str, object]) -> Any:
+    started = flow(**parameters, return_state=True)
+    state = await started if flow.isasync else started
+    return await state.aresult(raise_on_failure=False)
+
+
+class _ProgressHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(printable(self.format(record)), file=sys.stderr)
+
+
+def _show_progress() -> None:
+    logger = logging.getLogger("itemlint")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(_ProgressHandler())

@@ -1,0 +1,156 @@
+"""The private store: a copy of the published file that a run changes, then renames into its place."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from itemlint.benchmark import Tables
+from itemlint.config.root import Config
+from itemlint.errors import ItemlintError, StoreError
+from itemlint.home import Home
+from itemlint.tasks.warehouse import catalog, schema
+from itemlint.tasks.warehouse.connection import Connection, connect, insert, open_published
+from itemlint.tasks.warehouse.journal import Journal, RunRecord, RunStatus
+from itemlint.tasks.warehouse.lock import writer_lock
+from itemlint.tasks.warehouse.workspace import Workspace
+
+
+class Store:
+    """Get one from `open_store`. Readers see none of its changes before `publish`."""
+
+    def __init__(self, db: Connection, home: Home, record: RunRecord, keep_runs: int) -> None:
+        self.home = home
+        self.run_id = record.run_id
+        self.published = False
+        self._db = db
+        self._record = record
+        self._keep_runs = keep_runs
+        entered = set(self.query("select run_id from runs")["run_id"])
+        self.unpublished_runs = [run for run in Journal(home).records() if run.run_id not in {*entered, self.run_id}]
+        for run in (*self.unpublished_runs, record):
+            self._number = self._enter(run)
+
+    def query(self, sql: str, *parameters: object) -> pl.DataFrame:
+        return self._db.sql(sql, params=parameters).pl()
+
+    def append(self, tables: Tables) -> None:
+        """Add this run's rows to log tables."""
+        for name, frame in tables.items():
+            insert(self._db, catalog.declared()[name].name, frame.with_columns(run_id=pl.lit(self.run_id)).to_arrow())
+
+    def save(self, workspace: Workspace) -> None:
+        """Make the workspace its benchmark's latest audit. Only tables that changed are written."""
+        benchmark = workspace.benchmark
+        digests = dict(
+            self.query("select table_name, digest from archive.versions where benchmark = ?", benchmark).iter_rows()
+        )
+        self._db.begin()
+        try:
+            for table in catalog.per_benchmark():
+                if (digest := workspace.digest(table.name)) != digests.get(table.name):
+                    self._retire(table.name, benchmark)
+                    insert(self._db, f"main.{table.name}", workspace.arrow(table.name))
+                    version = [benchmark, table.name, self._number, digest]
+                    self._db.execute("insert into archive.versions values (?, ?, ?, ?)", version)
+            self._db.execute("insert into archive.audits values (?, ?, ?)", [self._number, self.run_id, benchmark])
+            self._forget_old_audits(benchmark)
+        except Exception:
+            self._db.rollback()
+            raise
+        self._db.commit()
+
+    def publish(self, status: RunStatus = "complete", message: str | None = None) -> None:
+        self._record.finish(status, message)
+        self._db.execute(
+            "update runs set finished_at = ?, status = ?, message = ? where run_id = ?",
+            [self._record.finished_at, status, message, self.run_id],
+        )
+        self._db.execute("checkpoint")
+        self._db.close()
+        _rename_into_place(_draft(self.home), self.home.database)
+        self.published = True
+        Journal(self.home).clear()
+
+    def _enter(self, record: RunRecord) -> int:
+        number: int = self.query("select coalesce(max(run_number), 0) + 1 from runs").item()
+        insert(self._db, "runs", pl.DataFrame([asdict(record) | {"run_number": number}]).to_arrow())
+        return number
+
+    def _retire(self, table: str, benchmark: str) -> None:
+        self._db.execute(
+            f"""
+            insert into archive.{table} by name
+            select kept.*, versions.since_run, $run as until_run
+            from main.{table} as kept
+            join archive.versions using (benchmark)
+            where benchmark = $benchmark and versions.table_name = $table
+            """,
+            {"run": self._number, "benchmark": benchmark, "table": table},
+        )
+        self._db.execute(f"delete from main.{table} where benchmark = ?", [benchmark])
+        self._db.execute("delete from archive.versions where benchmark = ? and table_name = ?", [benchmark, table])
+
+    def _forget_old_audits(self, benchmark: str) -> None:
+        kept = self.query("select run_number from archive.audits where benchmark = ? order by all desc", benchmark)
+        if len(kept) > self._keep_runs:
+            oldest = [benchmark, kept.item(self._keep_runs - 1, 0)]
+            self._db.execute("delete from archive.audits where benchmark = ? and run_number < ?", oldest)
+            for table in catalog.per_benchmark():
+                self._db.execute(f"delete from archive.{table.name} where benchmark = ? and until_run <= ?", oldest)
+
+
+@contextmanager
+def open_store(
+    home: Home, config: Config, kind: str, *, flow_run_id: str | None = None, wait_seconds: float = 0
+) -> Iterator[Store]:
+    """Take the home's lock and copy the published file. Without a call of `publish`, nothing changes."""
+    with writer_lock(home, wait_seconds):
+        if home.database.exists():
+            with closing(open_published(home)) as published:
+                schema.format_version(published, home.database)
+        record = RunRecord(kind, config.model_dump_json(), flow_run_id)
+        store = None
+        try:
+            Journal(home).write(record)
+            _discard_draft(home)
+            if home.database.exists():
+                shutil.copyfile(home.database, _draft(home))
+            with closing(connect(_draft(home))) as db:
+                schema.upgrade(db, home.database)
+                store = Store(db, home, record, config.keep_runs)
+                yield store
+        except BaseException as error:
+            if store and store.published:
+                raise
+            _discard_draft(home)
+            record.finish("failed", str(error) if isinstance(error, ItemlintError) else repr(error))
+            with suppress(OSError):
+                Journal(home).write(record)
+            if isinstance(error, OSError | duckdb.IOException | duckdb.FatalException | duckdb.TransactionException):
+                raise StoreError(f"Cannot write to {home.root}: {error}. The published file is as it was.") from error
+            raise
+
+
+def _draft(home: Home) -> Path:
+    return home.work / home.database.name
+
+
+def _discard_draft(home: Home) -> None:
+    for path in home.work.glob(f"{home.database.name}*"):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+
+def _rename_into_place(draft: Path, target: Path) -> None:
+    with draft.open("rb+") as file:
+        os.fsync(file.fileno())
+    # A write-ahead log that a client left beside the old file would make the new one unopenable.
+    # The read-only mode keeps clients from starting one.
+    draft.chmod(0o444)
+    target.with_name(f"{target.name}.wal").unlink(missing_ok=True)
+    draft.replace(target)
