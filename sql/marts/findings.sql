@@ -10,7 +10,8 @@ create table findings (
     evidence varchar, -- What was seen, or why nothing is known.
     details varchar, -- The evidence as JSON, for programs.
     suggested_answer varchar, -- The key that the source believes to be right.
-    model varchar, -- Set where the finding is about one model, such as its memory. It is then no flaw of the item.
+    model varchar, -- Set where the finding is about one model, such as its memory.
+    is_flaw boolean, -- Whether a flag counts in item_flaws. False for a finding about one model, and for overlap with another benchmark.
     fingerprint varchar, -- A hash of the judge's model, prompt and parameters.
     request_hashes varchar[], -- The calls behind the finding; see calls.
     deferred boolean, -- Unchecked for now: outside the sample, past the budget, or waiting for a batch.

@@ -27,10 +27,10 @@ with counts as (
 checks as (
     select
         coalesce(family, 'any') as flaw,
-        count(*) filter (n_checked > 0) as n_checks_run,
-        count(*) as n_checks
-    from check_rates
-    where check_id <> family and model is null
+        count(distinct check_id) filter (status in ('flagged', 'clear') and source <> 'human') as n_checks_run,
+        count(distinct check_id) as n_checks
+    from findings
+    where is_flaw and check_id <> family
     group by rollup (family)
 )
 

@@ -22,7 +22,7 @@ with tallies as (
         count(*) filter (status = 'flagged' and not from_predictions) as n_independent,
         count(*) filter (status = 'error' or deferred) as n_cut_short
     from findings
-    where model is null
+    where is_flaw
     group by benchmark, item_id, family
 ),
 

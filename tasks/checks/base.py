@@ -39,6 +39,8 @@ class Check:
     """A coroutine function where the check makes calls. A plain one must depend on its context alone."""
     ids: Callable[[Config], Sequence[str]] | None = None
     """The `check_id`s that it answers for, where that is not just its name."""
+    is_flaw: bool = True
+    """False where a flag is worth knowing but does not make the item flawed."""
 
     def check_ids(self, config: Config) -> Sequence[str]:
         return self.ids(config) if self.ids else (self.name,)

@@ -69,7 +69,9 @@ async def run_check(check: Check, context: Context) -> CheckResult:
         .join(said.filter(~pl.col("advisory")), on=["item_id", "check_id"], how="anti")
         .join(_frame([Finding("", "", status, reason)]).drop("item_id", "check_id"), how="cross")
     )
-    findings = pl.concat([said, silent.select(said.columns)]).with_columns(family=pl.lit(check.family))
+    findings = pl.concat([said, silent.select(said.columns)]).with_columns(
+        family=pl.lit(check.family), is_flaw=pl.col("model").is_null() & check.is_flaw
+    )
     return CheckResult(findings, outcome.tables, outcome.warnings)
 
 
@@ -88,7 +90,7 @@ def label_findings(labels: Sequence[Label]) -> pl.DataFrame:
         )
         for label in latest
     )
-    return findings.with_columns(family=pl.Series(families, dtype=pl.String))
+    return findings.with_columns(family=pl.Series(families, dtype=pl.String), is_flaw=True)
 
 
 def _frame(findings: Iterable[Finding]) -> pl.DataFrame:
