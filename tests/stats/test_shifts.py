@@ -94,9 +94,9 @@ def test_virology_matches_the_reference(shared_data):
         labels=[Label(id_, "label_error", "label_error", row["error_type"] != "ok") for id_, row in labels.items()],
     )
     space = build.workspace(bench)
-    add_statistics(space, bench, Config())
+    add_statistics(space, bench, Config(statistics={"resamples": 20_000}))
     row = space.query("from ranking_shifts where flaw = 'label_error'").row(0, named=True)
     assert (row["n_removed"], round(row["spearman"], 4), round(row["kendall"], 4)) == (57, 0.1956, 0.1579)
-    assert row["p_value"] == pytest.approx(0.08, abs=0.02)
+    assert row["p_value"] == pytest.approx(0.08, abs=0.015)
     assert (row["winner_changed"], row["significant"]) == (True, False)
     assert row["ranks_after"][row["models"].index("mistralai_mistral-large-2407")] == 8
