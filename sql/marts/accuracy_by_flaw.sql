@@ -39,10 +39,10 @@ sides as (
         model,
         n_flawed,
         n_clean,
-        right_flawed / n_flawed as accuracy_flawed,
+        right_flawed / nullif(n_flawed, 0) as accuracy_flawed,
         wilson_low(right_flawed, n_flawed) as flawed_ci_low,
         wilson_high(right_flawed, n_flawed) as flawed_ci_high,
-        right_clean / n_clean as accuracy_clean,
+        right_clean / nullif(n_clean, 0) as accuracy_clean,
         wilson_low(right_clean, n_clean) as clean_ci_low,
         wilson_high(right_clean, n_clean) as clean_ci_high
     from totals
