@@ -12,6 +12,7 @@
 
 focused_stem:
   needs: stem
+  code: fair
   fails_when: the stem is a sentence to finish, ambiguous or ungrammatical, not one clear question
   examples:
     fails: "Glaciers: (A) move (B) melt"
@@ -19,6 +20,7 @@ focused_stem:
 
 problem_in_stem:
   needs: choices
+  code: fair
   fails_when: only the choices reveal what is being asked
   examples:
     fails: "Which is true? (A) Owls hunt at night (B) Iron floats"
@@ -75,6 +77,7 @@ plausible_distractors:
 
 grammatical_consistency:
   needs: choices
+  code: weak
   fails_when: choices differ in grammatical form, or one does not fit the stem's grammar
   passes_when: only their length differs
   examples:
@@ -90,6 +93,7 @@ no_logical_cues:
 
 avoid_repetition:
   needs: key
+  code: fair
   fails_when: the key repeats the stem's content words clearly more than any distractor
   passes_when: the word is an unavoidable name or symbol
   examples:
@@ -98,6 +102,7 @@ avoid_repetition:
 
 no_convergence_cues:
   needs: key
+  code: weak
   fails_when: choices recombine parts, and two or more of the key's parts each recur in at least half the distractors
   passes_when: only a template or function words recur
   examples:
@@ -106,6 +111,7 @@ no_convergence_cues:
 
 equal_length_options:
   needs: choices
+  code: fair
   fails_when: one choice is far longer or shorter than the others (count digits for numbers)
   passes_when: long and short ones are evenly split
   examples:
@@ -114,6 +120,7 @@ equal_length_options:
 
 ordered_options:
   needs: choices
+  code: strong
   fails_when: choices are numbers, dates or one phrase with a varying number, and are not ascending
   passes_when: they have no natural order
   examples:
@@ -122,6 +129,7 @@ ordered_options:
 
 no_absolute_terms:
   needs: choices
+  code: fair
   fails_when: a choice claims something universally (always, never, only, all)
   passes_when: the word belongs to a fixed phrase
   examples:
@@ -130,6 +138,7 @@ no_absolute_terms:
 
 no_vague_terms:
   needs: choices
+  code: weak
   fails_when: a choice's meaning rests on a vague word (often, usually, somewhat, may)
   passes_when: a stated criterion defines it
   examples:

@@ -76,7 +76,7 @@ class WritingConfig(Section):
 
     decided_by: Deciders = Field(default=[AUTO], min_length=1)
     """`code`, `judge` (the first one), a judge's name, or a list of names that decide by majority. With `auto`,
-    code decides the rules that it is strong on and the first judge the rest; with no judge, code does what it can."""
+    code decides the rules that it is strong on and the first judge the rest. With no judge, code takes on more."""
     rules: dict[str, RuleConfig] = Field(default={})
     """Changes to built-in rules, and rules of your own, by id."""
     groups: list[list[str]] = Field(default=[])
