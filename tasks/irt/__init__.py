@@ -1,0 +1,1 @@
+"""Item response theory: what the models' answers say about each item."""
