@@ -6,9 +6,18 @@ from typing import Any, Generic, Literal, Protocol, TypeVar
 
 from itemlint.config.models import ModelConfig
 from itemlint.finding import Finding
+from itemlint.hashing import digest
 from itemlint.item import Item
 
 T = TypeVar("T")
+
+
+def fingerprint(model: ModelConfig, *prompt: object) -> str:
+    """For `Finding.fingerprint`. `prompt` is what the check sends for every item: texts and schemas.
+
+    The judge's name, address, limits and price are left out, since they do not change a verdict.
+    """
+    return digest(model.model, model.params, prompt)
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,8 @@ class Request(Generic[T]):
     schema: Mapping[str, Any] | None = None
     follow_ups: Sequence["Request[Any]"] = ()
     """Stand-ins for the calls that the reply may lead to. `plan` counts them in its upper bound."""
+    accept_truncated: bool = False
+    """For free text whose start is all that matters: a reply that `max_tokens` cut short is good."""
 
 
 @dataclass(frozen=True)
