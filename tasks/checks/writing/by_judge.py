@@ -1,14 +1,13 @@
 """The writing rules that a judge or a panel decides."""
 
 import asyncio
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
 from functools import cache
 
 from itemlint.finding import Finding
-from itemlint.hashing import digest
 from itemlint.item import Item
 from itemlint.tasks.checks.base import Check, Context, Outcome
+from itemlint.tasks.checks.panel import with_majority
 from itemlint.tasks.checks.writing.assignment import assign, calls, obstacle
 from itemlint.tasks.checks.writing.prompt import Prompt
 from itemlint.tasks.llm.request import Caller, NoAnswer
@@ -38,7 +37,7 @@ async def judge_writing(context: Context) -> Outcome:
 
         findings = [Finding(item.item_id, rule_id, "unchecked", why) for rule_id, why in obstacles.items() if why]
         for cast in votes.values():
-            findings += cast if len(cast) == 1 else [_majority(cast), *(v._replace(advisory=True) for v in cast)]
+            findings += with_majority(cast)
         return findings
 
     judged = await context.llm.each(context.benchmark.items, judge, "writing")
@@ -46,9 +45,8 @@ async def judge_writing(context: Context) -> Outcome:
 
 
 async def _ask(prompt: Prompt, item: Item, llm: Caller) -> list[Finding]:
-    request = prompt.request(item)
-    answer = await llm.ask(request)
-    source, mark = f"judge:{prompt.judge.name}", digest(request.model.model, request.system)
+    answer = await llm.ask(prompt.request(item))
+    source, mark = f"judge:{prompt.judge.name}", prompt.fingerprint
     if isinstance(answer, NoAnswer):
         return [
             answer.finding(item.item_id, rule_id, source)._replace(fingerprint=mark) for rule_id in prompt.rules
@@ -65,30 +63,6 @@ async def _ask(prompt: Prompt, item: Item, llm: Caller) -> list[Finding]:
         )
         for rule_id, verdict in answer.value.items()
     ]
-
-
-def _majority(votes: Sequence[Finding]) -> Finding:
-    """A tie passes, as a borderline case does. Missing votes matter only where they could change the result."""
-    votes = sorted(votes, key=lambda vote: vote.source)
-    tally = Counter(vote.status for vote in votes)
-    if 2 * tally["flagged"] > len(votes):
-        status = "flagged"
-    elif 2 * tally["clear"] >= len(votes):
-        status = "clear"
-    else:
-        status = "error" if tally["error"] else "unchecked"
-
-    speaker = next(vote for vote in votes if vote.status == status)
-    decided = status in ("flagged", "clear")
-    return speaker._replace(
-        evidence=f"{tally[speaker.status]} of {len(votes)} judges: {speaker.evidence}"
-        if decided
-        else speaker.evidence,
-        score=tally["flagged"] / (tally["flagged"] + tally["clear"]) if decided else None,
-        source="panel:" + ",".join(vote.source.removeprefix("judge:") for vote in votes),
-        fingerprint=digest(sorted(str(vote.fingerprint) for vote in votes)),
-        request_hashes=tuple(request for vote in votes for request in vote.request_hashes),
-    )
 
 
 CHECK = Check("writing_judge", "writing", judge_writing, ids=lambda config: list(assign(config).judges))

@@ -9,7 +9,7 @@ from itemlint.config.models import ModelConfig
 from itemlint.config.writing import Rule
 from itemlint.item import Item
 from itemlint.tasks.checks.prompts import as_data, lettered, object_schema, prompt
-from itemlint.tasks.llm.request import Request
+from itemlint.tasks.llm.request import Request, fingerprint
 
 PURPOSE = "writing"
 
@@ -48,6 +48,10 @@ class Prompt:
             max_tokens=REPLY_TOKENS_PER_RULE * (len(self.rules) + 1),
             schema=self._schema,
         )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(self.judge, self._system, self._schema)
 
     @cached_property
     def _system(self) -> str:
