@@ -20,12 +20,13 @@ class Budget:
         if self.ceiling is None or not most:
             return
         async with self._queue:
-            while not self.reached and not self._fits(most) and self._holders:
+            while not self.reached and not self.fits(most) and self._holders:
                 self._settled.clear()
                 await self._settled.wait()
-            if not self.take(most):
+            # After one refusal nothing is sent: cheap items alone would be a biased sample.
+            self.reached = self.reached or not self.fits(most)
+            if self.reached:
                 raise self.refusal()
-            self._used -= most
             self._held += most
             self._holders += 1
 
@@ -36,21 +37,12 @@ class Budget:
             self._holders -= 1
             self._settled.set()
 
-    def take(self, cost: float) -> bool:
-        """Use up `cost` if it fits. After one refusal none does: cheap items alone are a biased sample."""
-        if cost:
-            self.reached = self.reached or not self._fits(cost)
-            if self.reached:
-                return False
-        self._used += cost
-        return True
-
-    def adjust(self, cost: float) -> None:
-        """Count money that is already committed, or with a negative `cost`, give some back."""
+    def charge(self, cost: float) -> None:
+        """Count money that is committed to a batch. A negative `cost` gives some back."""
         self._used += cost
 
     def refusal(self) -> Fault:
         return Fault(Kind.DEFERRED, "The run reached --max-cost. Run again to go on.")
 
-    def _fits(self, cost: float) -> bool:
+    def fits(self, cost: float) -> bool:
         return self.ceiling is None or self._used + self._held + cost <= self.ceiling + 1e-12

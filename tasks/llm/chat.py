@@ -78,6 +78,11 @@ class ChatCall(Call[T]):
         """With the schema, which most providers bill as part of the prompt."""
         return self.message_tokens() + count_tokens(self.schema or "")
 
+    def cacheable_tokens(self) -> int:
+        """The fixed part, if it is long enough for a provider's prompt cache."""
+        fixed = count_tokens(self.request.system) + count_tokens(self.schema or "")
+        return fixed if fixed >= facts(self.request.model.model).get("prompt_cache_min_tokens", 1024) else 0
+
     def most_tokens(self) -> int:
         return self.prompt_tokens() + self.max_tokens
 
@@ -88,11 +93,11 @@ class ChatCall(Call[T]):
         prompt = f"{self.request.system}{_SCHEMA_IN_WORDS}{self.schema}{self.request.user}"
         return prices.most(len(prompt.encode(errors="replace")) + _TEMPLATE_TOKENS, self.max_tokens)
 
-    def body(self) -> dict[str, Any]:
+    def body(self, *, mark_prefix: bool = True) -> dict[str, Any]:
         """The request in OpenAI's format, without the model."""
         refused = self._dialect.refused
         body: dict[str, Any] = {
-            "messages": self._messages(),
+            "messages": self._messages(mark_prefix),
             "max_completion_tokens" if "max_tokens" in refused else "max_tokens": self.max_tokens,
             "temperature": None if "temperature" in refused else 0,
             **self.request.model.params,
@@ -159,7 +164,7 @@ class ChatCall(Call[T]):
         suspected = follows is None and self._unreadable - self._truncations >= 2
         return "response_format" in self._dialect.refused or follows is False or suspected
 
-    def _messages(self) -> list[dict[str, Any]]:
+    def _messages(self, mark_prefix: bool) -> list[dict[str, Any]]:
         system, user = self.request.system, self.request.user
         if self.schema and self._spells_schema:
             system = f"{system}\n\n{_SCHEMA_IN_WORDS}\n{self.schema}"
@@ -167,7 +172,7 @@ class ChatCall(Call[T]):
             return [{"role": "user", "content": f"{system}\n\n{user}" if system else user}]
         # Claude caches a prefix only where it is marked. Other providers do so unasked, and some refuse the mark.
         marked = [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
-        claude = re.search("claude|anthropic", self.request.model.model, re.I)
+        claude = mark_prefix and re.search("claude|anthropic", self.request.model.model, re.I)
         return [{"role": "system", "content": marked if claude else system}, {"role": "user", "content": user}]
 
     def _decode(self, text: str) -> Any:

@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, Self
 
@@ -44,7 +44,9 @@ class Engine:
         self.spent = self.sender.spent
         self.bars = Bars(self.spent, hidden=dry)
         self.pending: dict[str, Pending] = {}
-        self.unbatched: set[str] = set()
+        self.hits: Counter[tuple[str, str, str]] = Counter()
+        """Requests that needed no call of their own, by benchmark, purpose and model."""
+        self.unbatched: dict[str, Receipt] = {}
         """Requests that a batch did not answer well, and that are now sent directly."""
         self.unrecorded: set[str] = set()
         """Requests that this run paid for, and that have no row in a ledger yet."""
@@ -58,7 +60,7 @@ class Engine:
 
     async def __aexit__(self, *_: object) -> None:
         self.cache.close()
-        if self.spent.calls and (litellm := sys.modules.get("litellm")):
+        if not self.dry and (litellm := sys.modules.get("litellm")):
             await litellm.close_litellm_async_clients()
             litellm.in_memory_llm_clients_cache.flush_cache()
 
@@ -75,7 +77,16 @@ class Engine:
                 f"The next call could have passed --max-cost (${self.config.max_cost:g}). "
                 "Run again to go on: the replies so far are kept."
             )
+        if self.pending and not self.dry:
+            messages.append(
+                f"{len(self.pending):,} calls wait for a batch. Run again to go on: "
+                "the next run collects what is submitted, and submits the rest."
+            )
         return [*messages, *self.sender.notices]
+
+    def place(self, item_id: str) -> str:
+        """Sorts items into the seeded order. It is a hash, so that adding an item moves no other."""
+        return digest(self.config.seed, item_id)
 
     def call(self, request: Request[T] | Lookup[T]) -> Call[T]:
         if isinstance(request, Lookup):
@@ -102,6 +113,7 @@ class Engine:
         if reason := self._put_off(call, endpoint):
             self.pending.setdefault(key, Pending(benchmark, call))
             return NoAnswer("deferred", reason, key), call.receipt
+        call.receipt = self.unbatched.get(key, call.receipt)
         self._in_flight[key] = asyncio.Event()
         try:
             answer = Answer(await self.sender.send(call, endpoint), key)
@@ -154,7 +166,7 @@ class BenchmarkCaller:
         self._recorded = recorded
         self._outside_sample: set[str] = set()
         if size := engine.config.sample:
-            self._outside_sample.update(sorted((item.item_id for item in benchmark.items), key=self._place)[size:])
+            self._outside_sample.update(sorted((item.item_id for item in benchmark.items), key=engine.place)[size:])
 
     async def ask(self, request: Request[T] | Lookup[T]) -> Answer[T] | NoAnswer:
         engine = self._engine
@@ -167,13 +179,15 @@ class BenchmarkCaller:
         if self._recorded and (receipt.attempts or (isinstance(answer, NoAnswer) and answer.kind == "error")):
             reused = receipt.attempts > 0 and call.request_hash not in engine.unrecorded
             engine.unrecorded.discard(call.request_hash)
-            engine.spent.cache_hits += reused and isinstance(answer, Answer)
+            if reused and isinstance(answer, Answer):
+                engine.spent.cache_hits += 1
+                engine.hits[self._name, request.purpose, call.name] += 1
             error = answer.reason if isinstance(answer, NoAnswer) else None
             self._ledger.add(call, receipt, cached=reused, error=error)
         return answer
 
     async def each(self, items: Sequence[Item], work: Callable[[Item], Awaitable[T]], title: str) -> list[T]:
-        order = iter(sorted(range(len(items)), key=lambda index: self._place(items[index].item_id)))
+        order = iter(sorted(range(len(items)), key=lambda index: self._engine.place(items[index].item_id)))
         results: dict[int, T] = {}
 
         async def worker(advance: Callable[[], None]) -> None:
@@ -201,7 +215,3 @@ class BenchmarkCaller:
             f"Most often: {cause}"
             for purpose, model, count, cause, _ in self._ledger.failures()
         ]
-
-    def _place(self, item_id: str) -> str:
-        """The seeded order. It is by hash, so that adding an item moves no other."""
-        return digest(self._engine.config.seed, item_id)

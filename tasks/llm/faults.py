@@ -65,10 +65,13 @@ def classify(error: Exception) -> Fault:
     if isinstance(error, TimeoutError):
         return Fault(Kind.TIMEOUT, "no reply within engine.timeout")
     status = getattr(error, "status_code", None) or getattr(getattr(error, "response", None), "status_code", None)
-    text = str(error) or type(error).__name__
+    return from_status(status, str(error) or type(error).__name__, _retry_after(error))
+
+
+def from_status(status: object, text: str, retry_after: float | None = None) -> Fault:
     kind = _kind(status if isinstance(status, int) else 500, text.lower())
     message = re.sub(r"^(litellm\.\w+: |\w+Error: |\w+Exception - )+", "", text.partition("\nTraceback")[0])
-    return Fault(kind, f"HTTP {status}: {message}" if status else message, _retry_after(error))
+    return Fault(kind, f"HTTP {status}: {message}" if status else message, retry_after)
 
 
 def _kind(status: int, text: str) -> Kind:

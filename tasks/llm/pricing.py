@@ -30,7 +30,12 @@ class Rates:
 
     def cost(self, prompt: float, completion: float, cached: int = 0, written: int = 0) -> float:
         fresh = max(prompt - cached - written, 0)
-        return fresh * self.input + cached * self.cache_read + written * self.cache_write + completion * self.output
+        return (
+            fresh * self.input
+            + min(cached, prompt) * self.cache_read
+            + written * self.cache_write
+            + completion * self.output
+        )
 
     def most(self, prompt: float, completion: float) -> float:
         return prompt * max(self.input, self.cache_write) + completion * self.output

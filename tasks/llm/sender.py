@@ -68,7 +68,7 @@ class Sender:
                 return sum(faults[kind] for kind in TRANSIENT) < self._settings.attempts
             return error.kind is Kind.ADAPTED or (error.kind is Kind.UNREADABLE and faults[error.kind] < ASKS)
 
-        retrying = AsyncRetrying(retry=retry_if_exception(worth_another), wait=self._wait, sleep=endpoint.sleep)
+        retrying = AsyncRetrying(retry=retry_if_exception(worth_another), wait=self.wait, sleep=endpoint.sleep)
         try:
             return await retrying(self._attempt, call, endpoint)
         except Fault as fault:
@@ -100,7 +100,7 @@ class Sender:
         fault = classify(error)
         return Fault(fault.kind, self.secrets.clean_error(str(fault)), fault.retry_after)
 
-    def _wait(self, state: RetryCallState) -> float:
+    def wait(self, state: RetryCallState) -> float:
         fault = state.outcome and state.outcome.exception()
         if not isinstance(fault, Fault) or fault.kind not in TRANSIENT:
             return 0

@@ -1,0 +1,93 @@
+"""OpenAI's batch format: a JSON line per request, and one per reply, paired by `custom_id`."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from itemlint.tasks.llm.chat import ChatCall
+from itemlint.tasks.llm.engine import Engine
+from itemlint.tasks.llm.faults import Fault, Kind, from_status
+from itemlint.tasks.llm.pricing import BATCH_DISCOUNT, litellm, route
+
+ENDPOINT = "/v1/chat/completions"
+
+
+class Line(NamedTuple):
+    number: int
+    request_hash: str | None
+    """None where the line is no reply to any request."""
+    content: dict[str, Any]
+
+
+def pending_chats(engine: Engine) -> dict[str, ChatCall[Any]]:
+    """In the seeded order, so that any first part of them is an unbiased sample."""
+    calls = sorted((each.call for each in engine.pending.values()), key=lambda c: engine.place(c.request.item_id))
+    return {call.request_hash: call for call in calls if isinstance(call, ChatCall)}
+
+
+def most_cost(engine: Engine, call: ChatCall[Any]) -> float:
+    return engine.sender.most_cost(call) * BATCH_DISCOUNT
+
+
+def affordable(engine: Engine, calls: Iterable[ChatCall[Any]]) -> list[ChatCall[Any]]:
+    """The first calls, as many as fit under the ceiling at their worst. The budget is charged for them."""
+    budget, taken, full = engine.sender.budget, [], False
+    for call in calls:
+        try:
+            most = most_cost(engine, call)
+        except Fault:
+            continue
+        full = full or not budget.fits(most)
+        if not (full and most):
+            budget.charge(most)
+            taken.append(call)
+    return taken
+
+
+def request_line(call: ChatCall[Any]) -> str:
+    """LiteLLM renames or drops what the model would refuse, since a batch gives no second try."""
+    provider, name = route(call.request.model.model)
+    given = call.body(mark_prefix=False)
+    messages = given.pop("messages")
+    params = litellm().utils.get_optional_params(
+        model=name, custom_llm_provider=provider if provider == "azure" else "openai", drop_params=True, **given
+    )
+    params |= params.pop("extra_body", None) or {}
+    body = {"model": name, "messages": messages, **params}
+    return json.dumps({"custom_id": call.request_hash, "method": "POST", "url": ENDPOINT, "body": body}) + "\n"
+
+
+def reply_lines(lines: Iterable[bytes]) -> Iterator[Line]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            content = json.loads(line)
+        except ValueError:
+            content = None
+        if isinstance(content, dict) and isinstance(content.get("custom_id"), str):
+            yield Line(number, content["custom_id"], content)
+        else:
+            yield Line(number, None, {})
+
+
+def keep(engine: Engine, call: ChatCall[Any], line: Line) -> Fault | None:
+    """Check the reply as if it had come directly, and cache it if it is good."""
+    call.receipt = call.receipt._replace(attempts=1)
+    try:
+        engine.sender.keep(call, call.reply_from(_completion(line.content), BATCH_DISCOUNT))
+    except Fault as fault:
+        return engine.sender.cleaned(fault)
+    except (AttributeError, TypeError, LookupError):
+        return Fault(Kind.UNREADABLE, "its `response.body` is no chat completion")
+    return None
+
+
+def _completion(content: dict[str, Any]) -> dict[str, Any]:
+    response = content.get("response") or {}
+    body: dict[str, Any] = response.get("body") or {}
+    if error := content.get("error") or body.get("error"):
+        raise from_status(response.get("status_code"), json.dumps(error, ensure_ascii=False))
+    if not body.get("choices"):
+        raise Fault(Kind.UNREADABLE, "it has no `response.body.choices`; is this the file of requests?")
+    return body
