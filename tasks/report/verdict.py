@@ -1,0 +1,176 @@
+"""Each benchmark's verdict in a few plain sentences, for the report, the terminal and the Prefect UI.
+
+The sentences hold models' names as they were given. Whoever shows them escapes them.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from itemlint.finding import FAMILIES
+from itemlint.tasks.report import words
+from itemlint.tasks.report.rows import Row, grouped, keyed, rows
+from itemlint.tasks.report.words import FLAWS, capital, listed, percent, plural
+from itemlint.tasks.warehouse.connection import Connection
+
+
+@dataclass(frozen=True)
+class Verdict:
+    benchmark: str
+    headline: str
+    """How much of the benchmark is flawed."""
+    flaws: str
+    """Which flaws. Empty where none was found."""
+    winner: str
+    """Whether the fixes change who wins."""
+    ranking: str
+    """Whether a flaw moves the ranking more than chance does. Empty where there is nothing to test."""
+    unchecked: str
+    """What the verdict says nothing about. Empty where every check ran on every item."""
+
+    @property
+    def sentences(self) -> list[str]:
+        return [text for text in (self.headline, self.flaws, self.winner, self.ranking, self.unchecked) if text]
+
+
+def verdicts(db: Connection) -> list[Verdict]:
+    """One for each published benchmark, by name."""
+    rates = grouped(flaw_rates(db))
+    shifts = grouped(rows(db, "from ranking_shifts order by flaw = 'any', flaw"))
+    ladders = keyed(rows(db, "from ladder_verdicts"))
+    models = grouped(rows(db, "select benchmark, ranked from model_coverage"))
+    found = []
+    for name, rates_of_one in rates.items():
+        by_flaw = keyed(rates_of_one, "flaw")
+        n_ranked = sum(model.ranked for model in models[name])
+        winner = _winner(ladders.get(name)) if n_ranked > 1 else _no_contest(n_ranked, models[name])
+        ranking = _ranking(shifts[name]) if n_ranked > 1 else ""
+        found.append(
+            Verdict(name, _headline(by_flaw["any"]), _flaws(by_flaw), winner, ranking, _unchecked(by_flaw))
+        )
+    return found
+
+
+def flaw_rates(db: Connection) -> list[Row]:
+    """The table's rows. `n_flawed` also counts the items that stay out of the rate as a check was cut short."""
+    return rows(
+        db,
+        """
+        with states as (
+            unpivot item_flaws on columns(* exclude (benchmark, item_id)) into name flaw value flawed
+        ),
+        known as (
+            select benchmark, flaw, count(*) filter (flawed) as n_flawed, count(*) filter (not flawed) as n_clean
+            from states
+            group by benchmark, flaw
+        ),
+        failures as (
+            select
+                benchmark, coalesce(family, 'any') as flaw, sum(n_error) as n_error, sum(n_deferred) as n_deferred
+            from check_rates
+            group by benchmark, rollup (family)
+        )
+        select
+            flaw_rates.*,
+            coalesce(n_flawed, 0) as n_flawed,
+            coalesce(n_clean, 0) as n_clean,
+            coalesce(n_error > 0, false) as failed,
+            coalesce(n_deferred > 0, false) as deferred,
+            n_checks_run < n_checks
+                or (flaw = 'any' and bool_or(rate is null) over (partition by benchmark)) as lower_bound
+        from flaw_rates
+        left join known using (benchmark, flaw)
+        left join failures using (benchmark, flaw)
+        order by lower(benchmark), benchmark, flaw
+        """,
+    )
+
+
+def _headline(rate: Row) -> str:
+    if rate.n_flawed and not rate.n_flagged:
+        return f"At least {rate.n_flawed:,} of {plural(rate.n_items, 'item')} {_have(rate.n_flawed)} a flaw."
+    if rate.rate is None:
+        return "Nothing is known about these items: no check finished."
+    items = plural(rate.n_checked, "item" if rate.n_checked == rate.n_items else "checked item")
+    if not rate.n_flagged:
+        return f"{'The checks that ran' if rate.lower_bound else 'The checks'} found no flaw in {items}."
+    bound = "At least " if rate.lower_bound else ""
+    return f"{bound}{rate.n_flagged:,} of {items} ({percent(rate.rate)}) {_have(rate.n_flagged)} a flaw."
+
+
+def _have(count: int) -> str:
+    return "has" if count == 1 else "have"
+
+
+def _flaws(rates: Mapping[str, Row]) -> str:
+    found = sorted((rates[flaw] for flaw in FAMILIES if rates[flaw].n_flawed), key=lambda rate: -rate.n_flawed)
+    if not found:
+        return ""
+    overall = rates["any"]
+    scope = "" if overall.n_flawed == overall.n_flagged else ", with items whose other checks did not finish"
+    return f"Flagged{scope}: {listed([f'{rate.n_flawed:,} {FLAWS[rate.flaw].state}' for rate in found])}."
+
+
+def _no_contest(n_ranked: int, models: Sequence[Row]) -> str:
+    if not models:
+        return "No models' answers were given, so there is no ranking to test."
+    return f"{'Only one' if n_ranked else 'No'} model could be ranked, so there is no ranking to test."
+
+
+def _winner(ladder: Row | None) -> str:
+    if ladder is None or ladder.verdict is None:
+        return f"Whether fixes change the winner is not known. {ladder.reason if ladder else ''}".strip()
+    margin = words.points(ladder.margin)
+    nobody = f"no model leads by {margin}" if ladder.margin else "the best models tie"
+    before, after = (nobody if name == "tie" else f"{name} wins" for name in (ladder.winner, ladder.audited_winner))
+    opening = capital(before) if ladder.winner == "tie" else before
+    if ladder.audited_fixes == "none":
+        return f"{opening}. The audit had no fix to put that to the test."
+    if ladder.verdict == "robust":
+        return f"{opening}, with or without the fixes."
+    change = "the tie is between other models" if before == after else after
+    text = f"As published, {before}; with every fix, {change}."
+    return f"{text} {capital(words.fixes(ladder.smallest_fixes[0]))} is enough to change the outcome."
+
+
+def _ranking(shifts: Sequence[Row]) -> str:
+    tested = [shift for shift in shifts if shift.p_adjusted is not None and not shift.circular]
+    circular = [shift for shift in shifts if shift.circular and shift.flaw != "any"]
+    parts = []
+    if moved := _named([shift for shift in tested if shift.significant]):
+        moves = listed([f"{FLAWS[shift.flaw].items} ({words.p_value(shift.p_adjusted)})" for shift in moved], "or")
+        parts.append(f"Removing {moves} moves the ranking more than chance would.")
+    elif tested:
+        parts.append("No tested flaw moves the ranking more than chance would.")
+    elif few := next((shift for shift in shifts if shift.n_removed and not shift.circular and shift.reason), None):
+        parts.append(f"The ranking's shift was not tested. {few.reason}")
+    if circular:
+        nouns = listed([FLAWS[shift.flaw].noun for shift in circular])
+        parts.append(f"The effect of {nouns} cannot be tested: flags came from these models' own answers.")
+    return " ".join(parts)
+
+
+def _named(shifts: Sequence[Row]) -> Sequence[Row]:
+    """`any` is named only where no single flaw is."""
+    return [shift for shift in shifts if shift.flaw != "any"] or shifts
+
+
+def _unchecked(rates: Mapping[str, Row]) -> str:
+    missing, partial = [], []
+    for flaw in FAMILIES:
+        rate, noun = rates[flaw], FLAWS[flaw].noun
+        limits = ["some checks failed"] if rate.failed else ["some checks were put off"] if rate.deferred else []
+        if rate.rate is None:
+            missing.append(f"{noun} ({limits[0]})" if limits else noun)
+            continue
+        if rate.n_checked < rate.n_items:
+            limits.insert(0, f"{rate.n_checked:,} of {plural(rate.n_items, 'item')}")
+        if rate.lower_bound:
+            limits.insert(0, checks_run(rate))
+        if limits:
+            partial.append(f"{noun} ({', '.join(limits)})")
+    labelled = (("Not checked", missing), ("Checked in part", partial))
+    return " ".join(f"{label}: {listed(parts)}." for label, parts in labelled if parts)
+
+
+def checks_run(rate: Row) -> str:
+    return f"{rate.n_checks_run} of {plural(rate.n_checks, 'rule' if rate.flaw == 'writing' else 'check')}"

@@ -1,0 +1,42 @@
+"""Published stores for the report to read."""
+
+from contextlib import closing
+
+from itemlint.config.root import Config
+from itemlint.finding import Finding
+from itemlint.home import Home
+from itemlint.tasks.stats.compute import add_statistics
+from itemlint.tasks.warehouse.store import open_store
+from tests.support import build
+
+CONFIG = Config(statistics={"resamples": 400})
+
+
+def said(check_id, items, flagged=(), status="clear", **rest):
+    """A finding on every item: flagged at the given positions, else `status`."""
+    return [
+        Finding(item.item_id, check_id, "flagged", f"{check_id} saw {item.item_id}.", **rest)
+        if position in flagged
+        else Finding(
+            item.item_id, check_id, status, None if status == "clear" else f"{check_id} is {status}.", **rest
+        )
+        for position, item in enumerate(items)
+    ]
+
+
+def audited(bench, findings=None, **tables):
+    space = build.workspace(bench, findings, CONFIG)
+    add_statistics(space, bench, CONFIG)
+    space.add(tables)
+    return space
+
+
+def publish(root, *spaces, status="complete", message=None, **logs):
+    home = Home(root)
+    with open_store(home, CONFIG, "audit") as store:
+        for space in spaces:
+            with closing(space):
+                store.save(space)
+        store.append(logs)
+        store.publish(status, message)
+    return home
