@@ -14,7 +14,7 @@ create table leaderboard (
 
 insert into leaderboard by name
 with checked_flaws as (
-    select flaw from flaw_states group by flaw having count(flawed) > 0
+    select distinct flaw from flaw_states semi join ranked_scores using (item_id) where flawed is not null
 ),
 
 subsets as (

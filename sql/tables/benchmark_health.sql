@@ -1,4 +1,4 @@
--- A benchmark as a measuring instrument. The columns from n_ranked_items on are NULL where no model is ranked.
+-- A benchmark as a measuring instrument. What rests on models' answers is NULL where no model is ranked.
 create table benchmark_health (
     benchmark varchar, -- The benchmark's name.
     n_items integer, -- Items in the benchmark.
@@ -21,7 +21,7 @@ create table benchmark_health (
     saturation double, -- The share of ranked items that every ranked model gets right.
     unsolved double, -- The share on which every ranked model scores 0.
     saturated boolean, -- best_chance_corrected is 0.9 or more.
-    detectable_gap double, -- The smallest true gap between typical neighbours that a 5% test finds 80% of the time.
+    detectable_gap double, -- The smallest true gap between typical neighbours that a 5% test finds 80% of the time. With no pair of models: between two unrelated ones near 50%.
     reliability double, -- Cronbach's alpha over clusters (KR-20 for single right-or-wrong items). Needs three models.
     like_for_like boolean -- False where two ranked models were run under different setups; NULL where that is not known.
 );

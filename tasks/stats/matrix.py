@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from itemlint.finding import FAMILIES
+from itemlint.tasks.stats.clusters import item_clusters
 from itemlint.tasks.warehouse.workspace import Workspace
 
 Floats = NDArray[np.floating[Any]]
@@ -41,11 +42,19 @@ class ScoreMatrix:
     scores: Floats
     """Items by models."""
     flags: dict[str, Flags]
+    clusters: Ints
+    """A number per item, shared by items with one passage or in one duplicate group."""
+    categories: Ints
 
 
 def read_matrix(workspace: Workspace) -> ScoreMatrix:
     models = workspace.query("select model from leaderboard where subset = 'all' order by rank, model")["model"]
-    item_ids = workspace.query("select distinct item_id from ranked_scores order by item_id")["item_id"]
+    items = workspace.query(
+        """
+        select item_id, dense_rank() over (order by category) as category
+        from items semi join ranked_scores using (item_id) order by item_id
+        """
+    ).join(item_clusters(workspace), on="item_id", maintain_order="left")
     scores = workspace.query(
         """
         select score from ranked_scores join leaderboard using (model)
@@ -53,10 +62,12 @@ def read_matrix(workspace: Workspace) -> ScoreMatrix:
         """
     )["score"]
     return ScoreMatrix(
-        item_ids,
+        items["item_id"],
         models.to_list(),
-        scores.to_numpy().reshape(len(item_ids), len(models)),
+        scores.to_numpy().reshape(len(items), len(models)),
         {flaw: _read_flags(workspace, flaw) for flaw in FLAWS},
+        items["cluster"].to_numpy(),
+        items["category"].to_numpy(),
     )
 
 

@@ -6,12 +6,11 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from itemlint.config.root import Config
 from itemlint.finding import Finding, Label
-from itemlint.tasks.stats.compute import add_statistics
 from itemlint.tasks.stats.inference import holm
 from itemlint.tasks.stats.ranks import best_ranks, kendall, spearman
 from tests.support import build
+from tests.support.statistics import audited, keyed
 
 
 def shift(answers, flagged, **finding):
@@ -20,9 +19,7 @@ def shift(answers, flagged, **finding):
     said = [
         Finding(it.item_id, "key", "flagged" if n in flagged else "clear", **finding) for n, it in enumerate(items)
     ]
-    space = build.workspace(bench, {"label_error": said})
-    add_statistics(space, bench, Config())
-    return {row["flaw"]: row for row in space.table("ranking_shifts").to_dicts()}
+    return keyed(audited(bench, {"label_error": said}), "ranking_shifts", "flaw")
 
 
 def test_ranks_and_correlations_match_scipy():
@@ -93,9 +90,7 @@ def test_virology_matches_the_reference(shared_data):
         answers={model: [said[id_][model].strip() for id_ in records] for model in models},
         labels=[Label(id_, "label_error", "label_error", row["error_type"] != "ok") for id_, row in labels.items()],
     )
-    space = build.workspace(bench)
-    add_statistics(space, bench, Config(statistics={"resamples": 20_000}))
-    row = space.query("from ranking_shifts where flaw = 'label_error'").row(0, named=True)
+    row = keyed(audited(bench, resamples=20_000), "ranking_shifts", "flaw")["label_error"]
     assert (row["n_removed"], round(row["spearman"], 4), round(row["kendall"], 4)) == (57, 0.1956, 0.1579)
     assert row["p_value"] == pytest.approx(0.08, abs=0.015)
     assert (row["winner_changed"], row["significant"]) == (True, False)

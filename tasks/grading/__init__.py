@@ -1,0 +1,1 @@
+"""Graders for open-ended items."""
