@@ -1,0 +1,117 @@
+"""Which choice a model's free text names. Where that is in doubt the answer is unparsed: nothing is guessed."""
+
+import re
+from collections.abc import Sequence
+
+from itemlint.item import letter
+
+_THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
+_MARKUP = re.compile(r"\\(?:text\w*|math\w+|boxed)\b|\\[()\[\]]|[*_`${}\"“”]|</?\w+>")
+_CUE = re.compile(
+    r"\b(?:answer|(?:correct|best|right) (?:option|choice))"
+    r"(?:(?:\s+to\s[^.:\n]{0,60}?)?\s+(?:is|would be|should be|must be|will be)\b\s*:?|\s*[:=：]|\s+-\s)"
+    r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b:?|答案\s*[是为]?\s*[:：]?",
+    re.IGNORECASE,
+)
+_BOXED = re.compile(r"\\boxed\s*\{((?:[^{}]|\{[^{}]*\})*)\}|<answer>([^<]*)</answer>", re.IGNORECASE)
+_VERDICT = re.compile(r"(?<![\w'])\(?([A-Z])\)? is (?:the )?(?:correct|right|best)\b")
+_OPENING = re.compile(
+    r"(?:(?i:therefore|thus|clearly|probably|most likely|definitely),?\s+)?"
+    r"(?P<named>(?i:the\s+)?(?i:option|choice|letter)\s+)?(?P<open>[(\[（]\s*)?(?P<letter>[A-Za-z]{1,2})(?![A-Za-z0-9])"
+)
+_ANOTHER = re.compile(
+    r"[)\]]?[ \t]*(?:,|/|&|,?[ \t]*(?:or|and)\b)[ \t]*(?:\(([A-Z])\)|([A-Z])(?![\w'’]))(?P<after> [a-z])?"
+)
+# After these words, "A" and "I" are a choice's letter and not the start of a sentence.
+_AFTER_A_LETTER = re.compile(r"\s+(?:because|since|as|is|and|which|given|based|due|for|with)\b")
+_WINDOW = 2000
+
+
+def extract_answer(text: str, choices: Sequence[str]) -> int | None:
+    """The 0-based position of the choice that `text` gives as its answer, or None.
+
+    The last stated answer counts. Without a statement, the reply must open with a letter or be a choice's text.
+    """
+    text = _THINKING.sub("", text).rpartition("</think>")[2].strip()
+    if (position := _bare_letter(text, choices)) is not None or (position := _by_text(text, choices)) is not None:
+        return position
+    statements = [(cue.start(), text[cue.end() : cue.end() + _WINDOW]) for cue in _CUE.finditer(_unmarked(text))]
+    statements += [(box.start(), box[1] or box[2] or "") for box in _BOXED.finditer(text)]
+    for _, rest in sorted(statements, reverse=True):
+        if found := _named(rest, choices, stated=True):
+            return _only(found, choices)
+    if found := _named(text[:_WINDOW], choices, stated=False):
+        return _only(found, choices)
+    if verdicts := {_position(name) for name in _VERDICT.findall(_plain(text))}:
+        return _only(list(verdicts), choices)
+    return _bare_letter(text.rpartition("\n")[2], choices) if "\n" in text else None
+
+
+def _unmarked(text: str) -> str:
+    """Emphasis and quotes as spaces, so that `**Answer**:` is a cue and positions still fit `text`."""
+    return re.sub(r"[*_\"]", " ", text)
+
+
+def _plain(text: str) -> str:
+    return _MARKUP.sub("", text).strip()
+
+
+def _position(name: str) -> int:
+    return sum(26**n * (ord(sign) - ord("A") + 1) for n, sign in enumerate(reversed(name.upper()))) - 1
+
+
+def _only(positions: list[int], choices: Sequence[str]) -> int | None:
+    return positions[0] if len(set(positions)) == 1 and positions[0] < len(choices) else None
+
+
+def _bare_letter(text: str, choices: Sequence[str]) -> int | None:
+    match = re.fullmatch(r"[(\['\s]*([A-Za-z]|[A-Z]{2})[)\].:'\s]*", _plain(text[:_WINDOW]))
+    return _only([_position(match[1])], choices) if match else None
+
+
+def _fold(text: str) -> str:
+    return " ".join(_plain(text).casefold().split()).rstrip(".。")
+
+
+def _by_text(text: str, choices: Sequence[str]) -> int | None:
+    for fold in (str.strip, _fold):
+        wanted = fold(text)
+        if wanted and len(found := [n for n, choice in enumerate(choices) if fold(choice) == wanted]) == 1:
+            return found[0]
+    return None
+
+
+def _named(text: str, choices: Sequence[str], stated: bool) -> list[int]:
+    """The choices that `text` opens with: none, one, or several where it hedges."""
+    line = text.lstrip(" \t\r\n:*").partition("\n")[0]
+    if (position := _bare_letter(line, choices)) is not None:
+        return [position, *_listed(text, choices)] if not stated else [position]
+    if (position := _by_text(line, choices)) is not None:
+        return [position]
+    plain = _plain(text).lstrip(": \n'")
+    match = _OPENING.match(plain)
+    if not match or (len(match["letter"]) > 1 and (len(choices) <= 26 or not match["letter"].isupper())):
+        return []
+    name, rest = match["letter"], plain[match.end() :]
+    if (other := _ANOTHER.match(rest)) and not (other["after"] and other[2] in ("A", "I")):
+        return [_position(name), _position(other[1] or other[2])]
+    if not _is_letter(name, rest, bool(match["named"]), stated):
+        return []
+    return [_position(name)] if stated else [_position(name), *_listed(plain, choices)]
+
+
+def _is_letter(name: str, rest: str, named: bool, stated: bool) -> bool:
+    if re.match(r"['’-]\w|\.[a-z]\b|\s*[=+^<>]|[)\]]?\s+is\s+(?:not|wrong|incorrect)\b", rest):  # I'm, B-cell, e.g.
+        return False
+    if re.match(r"\s*[)\]）]|[.:。]|[ \t\r]*(?:\n|$)", rest):
+        return True
+    if name.islower() or not stated:
+        return name.isupper() and bool(re.match(r"\s+(?:-\s|\(|because\b)|,\s+(?:because|since)\b", rest))
+    return named or name not in "AI" or not re.match(r" +[A-Za-z]", rest) or bool(_AFTER_A_LETTER.match(rest))
+
+
+def _listed(text: str, choices: Sequence[str]) -> list[int]:
+    """A reply that opens with "A." and goes on to "B." repeats the choices and picks none."""
+    following = letter(1)
+    opens_with_first = re.match(r"\W*A[.):]\s*\S", text)
+    return [1] if opens_with_first and len(choices) > 1 and re.search(rf"\n\W*{following}[.):]", text) else []

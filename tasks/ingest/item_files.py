@@ -1,0 +1,130 @@
+"""A table of items, with what its file adds: side keys, columns for a file without a header, and clear refusals."""
+
+from dataclasses import replace
+from pathlib import Path, PurePath
+from typing import Any
+
+from itemlint.config.benchmark import BenchmarkConfig, Columns, KeyFormat
+from itemlint.errors import InputError
+from itemlint.tasks.ingest import keys
+from itemlint.tasks.ingest.cells import RowError, is_blank, unpack
+from itemlint.tasks.ingest.containers.encoding import decode
+from itemlint.tasks.ingest.containers.files import Blob, read_file
+from itemlint.tasks.ingest.containers.table import Table
+from itemlint.tasks.ingest.layout import find_layout, flatten, series
+from itemlint.tasks.ingest.names import squash
+from itemlint.tasks.ingest.parsing import Parsed, looks_like_key, parse_items, usual_draft
+
+_MAPPING_HINT = "Name the columns under `columns:` in the config (question, choices, answer)."
+_SIDE_FILES = ("{}-labels.lst", "{}_labels.lst", "{}-labels.txt", "{}_labels.txt", "{}.labels")
+
+
+class UnknownLayout(InputError):
+    """The table holds no items that can be recognised."""
+
+
+def parse_file(blob: Blob, table: Table, config: BenchmarkConfig, if_ambiguous: KeyFormat | None = None) -> Parsed:
+    if not table.records:
+        cause = f": line {table.rejected[0].line} is {table.rejected[0].reason}" if table.rejected else ""
+        raise UnknownLayout(f"{table.file}: no items found{cause}")
+    if table.format.count("no header") and not config.columns.question:
+        config = config.model_copy(update={"columns": _by_position(table)})
+    _require_layout(table, config.columns)
+    parsed = parse_items(table, config, _side_keys(blob, table, config), if_ambiguous)
+    if config.columns.choices is None:
+        _require_choices(table, parsed)
+    if parsed.entries and all(item.answer is None for _, item in parsed.entries):
+        parsed.warnings.append(
+            f"{table.file}: no item has a key, so checks that need one do not run. "
+            "If the keys are there, set `columns.answer` or `key_file`."
+        )
+    return replace(parsed, rejected=table.rejected + parsed.rejected, warnings=table.warnings + parsed.warnings)
+
+
+def _by_position(table: Table) -> Columns:
+    """MMLU's layout: the question, the choices, the key."""
+    used = [name for name in table.columns if any(not is_blank(r.fields.get(name)) for r in table.records)]
+    if all(str(record.fields.get(used[0], "")).strip().count(" ") == 0 for record in table.records):
+        return Columns(id=used[0], question=used[1], choices=used[2:-1], answer=used[-1])
+    return Columns(question=used[0], choices=used[1:-1], answer=used[-1])
+
+
+def _require_layout(table: Table, columns: Columns) -> None:
+    present = {name for record in table.records[:1000] for name in flatten(record.fields, columns)}
+    listing = ", ".join(name[:40] for name in table.columns[:20])
+    for name in columns.names():
+        if squash(name) not in present:
+            raise UnknownLayout(f"{table.file}: `columns` names '{name}', but the columns are: {listing}")
+    if "filteredresps" in present or "adapter_spec" in table.envelope or "eval" in table.envelope:
+        raise UnknownLayout(f"{table.file}: an evaluation log; give it as predictions, and its items are read too")
+    try:
+        find_layout(dict.fromkeys(present), columns)
+    except RowError:
+        raise UnknownLayout(f"{table.file}: unknown layout, with the columns: {listing}. {_MAPPING_HINT}") from None
+
+
+def _require_choices(table: Table, parsed: Parsed) -> None:
+    """Choices under unknown names must not turn a multiple-choice file into an open-ended one."""
+    if not parsed.entries or any(item.choices for _, item in parsed.entries):
+        return
+    references = [item.reference for _, item in parsed.entries if item.reference]
+    fields = {squash(name): value for name, value in usual_draft(parsed).fields.items()}
+    lists = [
+        value
+        for name, cell in fields.items()
+        if name not in parsed.drafts[0].layout.keys
+        and isinstance(value := unpack(cell), list | dict)
+        and len(value) > 1
+    ]
+    numbered = any(len(series(name[:-1], frozenset(fields))) > 1 for name in fields if name)
+    small_numbers = all(text.isdecimal() and len(text) == 1 for text in references)
+    if (
+        not references
+        or 2 * sum(map(looks_like_key, references)) > len(references)
+        or (small_numbers and (lists or numbered))
+        or any(references[0] in (value.values() if isinstance(value, dict) else value) for value in lists)
+    ):
+        raise UnknownLayout(
+            f"{table.file}: no choices found among the columns: {', '.join(table.columns[:20])}. {_MAPPING_HINT} "
+            "For open-ended items, set `choices: []` there."
+        )
+
+
+def _side_keys(blob: Blob, table: Table, config: BenchmarkConfig) -> dict[int, Any] | None:
+    stem = PurePath(blob.name).name.removesuffix(".gz").rsplit(".", 1)[0]
+    found = (blob.sibling(pattern.format(stem)) for pattern in _SIDE_FILES)
+    side = read_file(Path(config.key_file)) if config.key_file else next(filter(None, found), None)
+    if side is None:
+        return None
+    values = decode(side).text.rstrip().splitlines()
+    # A line that could not be read has its key too.
+    lines = sorted([(r.line, n) for n, r in enumerate(table.records)] + [(r.line or 0, -1) for r in table.rejected])
+    if len(values) != len(lines):
+        raise InputError(f"{side.name}: {len(values):,} keys for the {len(lines):,} items of {table.file}")
+    return {n: value for (_, n), value in zip(lines, values, strict=True)}
+
+
+def describe(table: Table, parsed: Parsed) -> dict[str, str]:
+    """What was inferred, for `itemlint preview`."""
+    if not parsed.drafts:
+        return {"format": table.format}
+    draft = usual_draft(parsed)
+    layout = draft.layout
+    choices = ", ".join(map(draft.name_of, filter(None, (layout.right, *layout.choices))))
+    if not choices:
+        choices = "the question's last lines" if draft.choices.texts else "none (open-ended)"
+    if parsed.key_column and parsed.key_format:
+        key = f"{draft.name_of(parsed.key_column)}, as {keys.DESCRIPTIONS[parsed.key_format]}"
+    elif draft.choices.keys:
+        key = draft.name_of(layout.right) if layout.right else "marked among the choices"
+    else:
+        key = draft.name_of(layout.keys[0]) if layout.keys and not draft.choices.texts else "none"
+    optional = {"passage": layout.passage, "category": layout.category}
+    return {
+        "format": table.format,
+        "id": draft.name_of(layout.id) if layout.id else "derived from the content",
+        "question": draft.name_of(layout.question),
+        **{role: draft.name_of(name) for role, name in optional.items() if name},
+        "choices": choices + (", without their letter labels" if parsed.stripped_letters else ""),
+        "key": key,
+    }
