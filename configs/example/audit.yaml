@@ -12,6 +12,9 @@ benchmarks:
     predictions: everyday_predictions.csv
     origin: generated
 
+contamination:
+  corpus: corpus
+
 # To have a model judge the rules that code cannot, set its key in the environment and name it:
 # judges:
 #   - model: openai/gpt-4.1-mini

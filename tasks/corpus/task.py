@@ -1,0 +1,44 @@
+"""The corpus scan as Prefect tasks, and the runners that they are submitted to."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
+
+from itemlint.errors import ConfigError
+from itemlint.item import Item
+from itemlint.tasks.corpus.index import Index
+from itemlint.tasks.corpus.scan import CORES, ShardResult, scan_shard
+
+
+@task(task_run_name="index the benchmarks", cache_policy=NO_CACHE, persist_result=False)
+def build_index(benchmarks: Mapping[str, Sequence[Item]]) -> Index:
+    """A task, so that a cluster holds one copy a worker and can make it again when workers die."""
+    return Index(benchmarks)
+
+
+@task(task_run_name="scan {name}", cache_policy=NO_CACHE, persist_result=False)
+def scan(name: str, path: str, index: Index) -> ShardResult:
+    return scan_shard(path, index)
+
+
+def task_runner(dask: int | str | None) -> TaskRunner[Any]:
+    if dask is None:
+        return ThreadPoolTaskRunner(max_workers=CORES)
+    try:
+        from prefect_dask.task_runners import DaskTaskRunner
+    except ImportError:
+        raise ConfigError("contamination.dask needs Dask. Install itemlint with its extra `dask`.") from None
+    if isinstance(dask, str):
+        return DaskTaskRunner(address=dask)
+    cluster = {
+        "n_workers": dask,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        # Without a dashboard the scheduler still serves health pages, by default on every interface.
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    return DaskTaskRunner(cluster_kwargs=cluster)
