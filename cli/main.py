@@ -9,6 +9,7 @@ import typer
 
 from itemlint.cli import commands
 from itemlint.errors import ExitCode, ItemlintError
+from itemlint.printable import printable
 
 app = typer.Typer(
     help="Audit multiple-choice LLM benchmarks: which items are flawed, and does it change which model wins?",
@@ -24,8 +25,6 @@ def main() -> None:
     try:
         app()
     except ItemlintError as error:
-        from itemlint.cli.output import printable
-
         print(f"itemlint: {printable(str(error))}", file=sys.stderr)
         sys.exit(ExitCode.BAD_INPUT)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -31,14 +31,18 @@ def _config_from_flags(
     config_file: ConfigArgument = None,
     benchmark: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH", help="A file, folder, glob, hf:// dataset, or a name in the config or catalogue."),
+        typer.Option(
+            metavar="PATH", help="A file, folder, glob, hf:// dataset, or a name in the config or catalogue."
+        ),
     ] = None,
     name: Annotated[str | None, typer.Option(help="The benchmark's name.", show_default="the file's stem")] = None,
     predictions: Annotated[
         list[str] | None, typer.Option(metavar="PATH", help="Models' answers or an evaluation log. Repeatable.")
     ] = None,
     labels: Annotated[list[str] | None, typer.Option(metavar="PATH", help="People's labels on the items.")] = None,
-    corpus: Annotated[list[str] | None, typer.Option(metavar="PATH", help="Training text to look for items in.")] = None,
+    corpus: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Training text to look for items in.")
+    ] = None,
     judge: JudgeOption = None,
     api_base: ApiBaseOption = None,
     concurrency: Annotated[int | None, typer.Option(metavar="N", help="The most calls in flight.")] = None,
@@ -46,7 +50,9 @@ def _config_from_flags(
         str | None,
         typer.Option(metavar="FAMILY,…", help="Some of contamination, shortcut, writing, label_error, duplicate."),
     ] = None,
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Spend calls on only N items a benchmark.")] = None,
+    sample: Annotated[
+        int | None, typer.Option(metavar="N", help="Spend calls on only N items a benchmark.")
+    ] = None,
     max_cost: Annotated[float | None, typer.Option(metavar="USD", help="The most that the run may spend.")] = None,
 ) -> "Config":
     from itemlint.config import overrides

@@ -1,6 +1,5 @@
 """Printing. Benchmark text stays text: it is never read as markup, and cannot steer the terminal."""
 
-import re
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
@@ -11,16 +10,15 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from itemlint.printable import printable
 
 # Into a pipe or a log nothing needs to be squeezed.
 console = Console(
-    markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else shutil.get_terminal_size((200, 24))[0]
+    markup=False,
+    highlight=False,
+    emoji=False,
+    width=None if sys.stdout.isatty() else shutil.get_terminal_size((200, 24))[0],
 )
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def say(text: str = "", style: str | None = None) -> None:

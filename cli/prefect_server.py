@@ -28,6 +28,7 @@ class PrefectServer:
         self._address = ({"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host), port)
         shown = f"[{self._address[0]}]" if ":" in self._address[0] else self._address[0]
         self.url = f"http://{shown}:{port}"
+        self.was_ready = False
         self._log = home.prefect / "server.log"
         self._migrated = home.prefect / "migrated"
         defaults = {
@@ -62,6 +63,7 @@ class PrefectServer:
             else:
                 if self._migrated_by() != version("prefect"):
                     self._migrated.write_text(version("prefect"))
+                self.was_ready = True
                 return
         last_words = self._log.read_text("utf-8", "replace").strip().splitlines()[-1:]
         raise StoreError(f"The Prefect server did not start; see {self._log}. {''.join(last_words)}")

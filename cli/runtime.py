@@ -13,10 +13,10 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from itemlint.cli.output import printable
 from itemlint.cli.prefect_server import LOOPBACK, PrefectServer, free_port
 from itemlint.errors import StoreError
 from itemlint.home import Home
+from itemlint.printable import printable
 
 
 def run_flow(entrypoint: str, at: Home, /, **parameters: object) -> Any:

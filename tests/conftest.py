@@ -4,6 +4,8 @@ import pytest
 
 import itemlint  # noqa: F401  (switches the libraries' telemetry off before a test imports one)
 
+pytest_plugins = [f"tests.support.{name}" for name in ("browser", "llm_server", "ollama")]
+
 SHARED_DATA = Path(__file__).parent.parent.parent / "shared" / "data"
 
 

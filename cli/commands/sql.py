@@ -21,7 +21,9 @@ app = typer.Typer()
 @app.command()
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB SQL, or - to read it from standard input.")],
-    format: Annotated[Literal["table", "csv", "json"], typer.Option(help="json is one array of objects.")] = "table",
+    format: Annotated[
+        Literal["table", "csv", "json"], typer.Option(help="json is one array of objects.")
+    ] = "table",
     home: HomeOption = None,
 ) -> None:
     """Query the published tables."""
@@ -50,7 +52,9 @@ def _print_csv(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 def _print_json(header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     if repeated := sorted({name for name in header if header.count(name) > 1}):
-        raise InputError(f"JSON objects cannot repeat the column '{repeated[0]}'. Give one of them another name with AS.")
+        raise InputError(
+            f"JSON objects cannot repeat the column '{repeated[0]}'. Give one of them another name with AS."
+        )
     print(_json([dict(zip(header, row, strict=True)) for row in rows]))
 
 

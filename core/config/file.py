@@ -19,7 +19,9 @@ class _Loader(yaml.SafeLoader):
         seen = set()
         for key, _ in node.value:
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"the key '{key.value}' is repeated", problem_mark=key.start_mark)
+                raise yaml.MarkedYAMLError(
+                    problem=f"the key '{key.value}' is repeated", problem_mark=key.start_mark
+                )
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
@@ -48,7 +50,7 @@ def load_config(path: Path) -> Config:
 
 
 def amend(config: Config, changes: Mapping[str, Any]) -> Config:
-    """The config with some top-level keys replaced, and checked again. New paths are relative to the working folder."""
+    """The config with top-level keys replaced, checked again. New paths are relative to the working folder."""
     try:
         return Config.model_validate(config.model_dump(exclude_unset=True) | dict(changes))
     except ValidationError as error:

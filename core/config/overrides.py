@@ -33,7 +33,9 @@ def with_inputs(
         raise ConfigError("Nothing to audit: list `benchmarks:` in the config, or pass --benchmark.")
     if name or predictions or labels:
         if len(entries) > 1:
-            raise ConfigError("--name, --predictions and --labels are about one benchmark; choose it with --benchmark.")
+            raise ConfigError(
+                "--name, --predictions and --labels are about one benchmark; choose it with --benchmark."
+            )
         entry = entries[0]
         entry["predictions"] = [*entry.get("predictions", []), *predictions]
         entry["labels"] = [*entry.get("labels", []), *labels]

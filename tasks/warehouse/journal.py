@@ -6,11 +6,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal
 
 from itemlint.home import Home
-
-RunStatus = Literal["complete", "gate_failed", "incomplete", "failed", "crashed"]
+from itemlint.outcome import RunStatus
 
 
 def _now() -> str:

@@ -65,7 +65,8 @@ def _comments(db: Connection) -> dict[str, str | None]:
             """
             select concat_ws('.', schema_name, table_name), comment from duckdb_tables()
             union all
-            select concat_ws('.', schema_name, table_name, column_name), comment from duckdb_columns() where not internal
+            select concat_ws('.', schema_name, table_name, column_name), comment from duckdb_columns()
+            where not internal
             """
         ).fetchall()
     )

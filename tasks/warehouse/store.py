@@ -14,9 +14,10 @@ from itemlint.benchmark import Tables
 from itemlint.config.root import Config
 from itemlint.errors import ItemlintError, StoreError
 from itemlint.home import Home
+from itemlint.outcome import RunStatus
 from itemlint.tasks.warehouse import catalog, schema
 from itemlint.tasks.warehouse.connection import Connection, connect, insert, open_published
-from itemlint.tasks.warehouse.journal import Journal, RunRecord, RunStatus
+from itemlint.tasks.warehouse.journal import Journal, RunRecord
 from itemlint.tasks.warehouse.lock import writer_lock
 from itemlint.tasks.warehouse.workspace import Workspace
 
@@ -32,7 +33,9 @@ class Store:
         self._record = record
         self._keep_runs = keep_runs
         entered = set(self.query("select run_id from runs")["run_id"])
-        self.unpublished_runs = [run for run in Journal(home).records() if run.run_id not in {*entered, self.run_id}]
+        self.unpublished_runs = [
+            run for run in Journal(home).records() if run.run_id not in {*entered, self.run_id}
+        ]
         for run in (*self.unpublished_runs, record):
             self._number = self._enter(run)
 
@@ -42,7 +45,9 @@ class Store:
     def append(self, tables: Tables) -> None:
         """Add this run's rows to log tables."""
         for name, frame in tables.items():
-            insert(self._db, catalog.declared()[name].name, frame.with_columns(run_id=pl.lit(self.run_id)).to_arrow())
+            insert(
+                self._db, catalog.declared()[name].name, frame.with_columns(run_id=pl.lit(self.run_id)).to_arrow()
+            )
 
     def save(self, workspace: Workspace) -> None:
         """Make the workspace its benchmark's latest audit. Only tables that changed are written."""
@@ -132,8 +137,12 @@ def open_store(
             record.finish("failed", str(error) if isinstance(error, ItemlintError) else repr(error))
             with suppress(OSError):
                 Journal(home).write(record)
-            if isinstance(error, OSError | duckdb.IOException | duckdb.FatalException | duckdb.TransactionException):
-                raise StoreError(f"Cannot write to {home.root}: {error}. The published file is as it was.") from error
+            if isinstance(
+                error, OSError | duckdb.IOException | duckdb.FatalException | duckdb.TransactionException
+            ):
+                raise StoreError(
+                    f"Cannot write to {home.root}: {error}. The published file is as it was."
+                ) from error
             raise
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from itemlint.benchmark import Benchmark, Tables
 from itemlint.config.root import Config
+from itemlint.tasks.checks.runner import CheckResult, label_findings
 from itemlint.tasks.warehouse import catalog
 from itemlint.tasks.warehouse.connection import connect, insert
 
@@ -40,7 +41,12 @@ class Workspace:
                 "rejected_rows": pl.DataFrame(benchmark.rejected, infer_schema_length=None),
             }
         )
+        self.add({"raw_findings": label_findings(benchmark.labels)})
         self.warn(*benchmark.warnings)
+
+    def add_result(self, result: CheckResult) -> None:
+        self.add({"raw_findings": result.findings, **result.tables})
+        self.warn(*result.warnings)
 
     def warn(self, *messages: str) -> None:
         self.add({"warnings": pl.DataFrame({"message": messages})})
@@ -55,13 +61,29 @@ class Workspace:
     def table(self, name: str) -> pl.DataFrame:
         return self.query(f"from {catalog.declared()[name].name}")
 
+    def failures(self) -> list[str]:
+        """A sentence for each family in which a check failed, and for failed calls that left no finding."""
+        failed = self.query(
+            """
+            select family || ' checks', count(distinct item_id), min(evidence)
+            from findings where status = 'error' group by family
+            union all
+            select purpose || ' calls', count(distinct item_id), min(error)
+            from calls
+            where error is not null and not exists (from findings where status = 'error')
+            group by purpose
+            order by all
+            """
+        )
+        return [f"{what} failed on {items:,} of the items. {reason}" for what, items, reason in failed.iter_rows()]
+
     def arrow(self, name: str) -> pa.Table:
         return self._db.table(catalog.declared()[name].name).to_arrow_table()
 
     def digest(self, name: str) -> str:
         """A hash of a table's rows, whatever their order."""
         table = catalog.declared()[name].name
-        return str(self._db.sql(f"select count(*), sum(hash(hash(t))) from {table} as t").fetchone())
+        return str(self._db.sql(f"select count(*), sum(hash(hash(t))) from {table} as t").fetchall())
 
     def close(self) -> None:
         self._db.close()

@@ -94,7 +94,9 @@ def test_a_model_that_turns_out_to_reason_gets_room(llm_server, tmp_path):
 
 
 def test_a_cut_reply_is_asked_again_with_more_room_unless_its_start_will_do(llm_server, tmp_path):
-    llm_server.script = lambda asked: Completion("Once", "length") if asked.body["max_tokens"] < 100 else "Once more"
+    llm_server.script = lambda asked: (
+        Completion("Once", "length") if asked.body["max_tokens"] < 100 else "Once more"
+    )
     assert ask(llm_server.config(), tmp_path, schema=None, parse=str, accept_truncated=True).values == ["Once"]
     assert ask(llm_server.config(), tmp_path, schema=None, parse=str).values == ["Once more"]
 

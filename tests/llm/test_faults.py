@@ -83,7 +83,8 @@ def test_a_closed_port_trips_the_breaker(llm_server, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("judge", "advice"), [({"api_key_env": "NOT_SET_KEY"}, "Set NOT_SET_KEY"), ({"model": "no-such"}, "provider/model")]
+    ("judge", "advice"),
+    [({"api_key_env": "NOT_SET_KEY"}, "Set NOT_SET_KEY"), ({"model": "no-such"}, "provider/model")],
 )
 def test_mistakes_that_never_reach_the_server(llm_server, tmp_path, judge, advice):
     run = ask(llm_server.config(judges=[llm_server.judge(**judge)]), tmp_path, 20)

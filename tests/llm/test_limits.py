@@ -123,7 +123,9 @@ def test_an_error_in_a_check_reaches_it_unwrapped(llm_server, tmp_path):
         raise KeyError(it.item_id)
 
     with pytest.raises(KeyError):
-        with_engine(lambda llm: llm.each([item()], broken, "test"), benchmark([item()]), llm_server.config(), tmp_path)
+        with_engine(
+            lambda llm: llm.each([item()], broken, "test"), benchmark([item()]), llm_server.config(), tmp_path
+        )
 
 
 def test_a_lookup_is_retried_billed_and_cached_until_it_expires(llm_server, tmp_path):

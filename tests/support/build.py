@@ -9,7 +9,7 @@ from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
 from itemlint.item import Item
 from itemlint.tasks.checks.base import Check, Context, Outcome
-from itemlint.tasks.checks.runner import label_findings, run_check
+from itemlint.tasks.checks.runner import run_check
 from itemlint.tasks.warehouse.workspace import Workspace
 
 
@@ -53,10 +53,9 @@ def workspace(bench, findings=None, config=None):
     config = config or Config()
     space = Workspace(bench.name, config)
     space.add_inputs(bench)
-    space.add({"raw_findings": label_findings(bench.labels)})
     for family, said in (findings or {}).items():
         ids = sorted({finding.check_id for finding in said})
         check = Check(family, family, lambda _, said=said: Outcome(said), lambda _, ids=ids: ids)
-        space.add({"raw_findings": check_result(check, bench, config).findings})
+        space.add_result(check_result(check, bench, config))
     space.build_marts()
     return space

@@ -16,7 +16,9 @@ from itemlint.cli.prefect_server import free_port
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _FILES = ["*.json", "*.txt", "model.safetensors"]
-_CHAT_TEMPLATE = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+_CHAT_TEMPLATE = (
+    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
+)
 
 
 @retry(stop=stop_after_delay(60), wait=wait_fixed(0.25), reraise=True)

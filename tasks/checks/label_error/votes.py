@@ -83,16 +83,20 @@ def _votes(answers: pl.DataFrame) -> pl.DataFrame:
     pick, key = (pl.col(name).str.to_lowercase().str.strip_chars(" \t\r\n.") for name in ("prediction", "answer"))
     right = pl.when(pick == key).then(1.0).otherwise("score")
     stake = pl.col("skill") / pl.len().over("item_id", "model")
-    return answers.join(skills, on="model").with_columns(stake=stake).select(
-        "item_id",
-        "model",
-        "prediction",
-        pick=pick,
-        right=right,
-        against=(right < 0.5) & (pick != ""),
-        stake="stake",
-        weight=pl.when(unparsed).then(0).otherwise("stake"),
-        surprise=pl.when(unparsed).then((USUAL_UNPARSED_RATE / rate).log().clip(0)).otherwise(0),
+    return (
+        answers.join(skills, on="model")
+        .with_columns(stake=stake)
+        .select(
+            "item_id",
+            "model",
+            "prediction",
+            pick=pick,
+            right=right,
+            against=(right < 0.5) & (pick != ""),
+            stake="stake",
+            weight=pl.when(unparsed).then(0).otherwise("stake"),
+            surprise=pl.when(unparsed).then((USUAL_UNPARSED_RATE / rate).log().clip(0)).otherwise(0),
+        )
     )
 
 

@@ -1,0 +1,29 @@
+"""`itemlint run`."""
+
+from typing import TYPE_CHECKING
+
+import typer
+
+from itemlint.cli.options import HomeOption, takes_audit_flags
+from itemlint.home import Home
+
+if TYPE_CHECKING:
+    from itemlint.config.root import Config
+
+app = typer.Typer()
+
+
+@app.command()
+@takes_audit_flags
+def run(config: "Config", home: HomeOption = None) -> None:
+    """Audit benchmarks, and publish the tables and the report.
+
+    Exits with 0 when done, 1 if a gate failed, 2 on bad input, and 3 if it published but is incomplete.
+    """
+    from itemlint.cli.runtime import run_flow
+    from itemlint.cli.summary import print_summary
+
+    folder = Home.at(home)
+    outcome = run_flow("itemlint.flows.audit:audit", folder, config=config, home=str(folder.root))
+    print_summary(folder, outcome, named_home=home is not None)
+    raise typer.Exit(outcome.exit_code)

@@ -1,0 +1,113 @@
+"""The process behind `itemlint serve`: it keeps a server up and the deployments in step with the config."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from itemlint.cli.output import say
+from itemlint.cli.prefect_server import PrefectServer
+from itemlint.cli.runtime import served_url_file, server_claim, use_home
+from itemlint.config.file import load_config
+from itemlint.config.schedule import ScheduleConfig
+from itemlint.errors import ConfigError, StoreError
+from itemlint.home import Home
+
+WATCH_SECONDS = 3
+
+
+def serve_forever(config_file: Path, home: Home, host: str, port: int) -> None:
+    schedule = load_config(config_file).schedule
+    use_home(home)
+    os.environ["ITEMLINT_CONFIG"] = str(config_file)
+    os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
+    with _api(home, host, port) as keep_up, suppress(KeyboardInterrupt):
+        asyncio.run(_run_deployments(config_file, schedule, keep_up))
+
+
+@contextmanager
+def _api(home: Home, host: str, port: int) -> Iterator[Callable[[], None]]:
+    """Yields a function that returns once the server is up, and starts it again if it has died."""
+    if os.environ.get("PREFECT_API_URL"):
+        yield lambda: None
+        return
+    with server_claim(home) as claimed:
+        if not claimed:
+            raise StoreError(
+                f"Another `itemlint serve` or run is using {home.root}. Stop it, or choose another --home."
+            )
+        _require_free(host, port)
+        settings = {
+            "PREFECT_SERVER_UI_API_URL": "/api",
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home.cache / "prefect-ui"),
+            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
+        }
+        server = PrefectServer(home, host, port, settings)
+        os.environ |= {"PREFECT_API_URL": f"{server.url}/api", "PREFECT_UI_URL": server.url}
+        if auth := os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+            os.environ["PREFECT_API_AUTH_STRING"] = auth
+
+        def keep_up() -> None:
+            nonlocal server
+            if server.was_ready and not server.is_running:
+                say("The Prefect server stopped; starting it again.")
+                server = PrefectServer(home, host, port, settings)
+            if not server.was_ready:
+                server.wait_until_ready()
+                served_url_file(home).write_text(f"{server.url}/api")
+
+        try:
+            yield keep_up
+        finally:
+            served_url_file(home).unlink(missing_ok=True)
+            server.stop()
+
+
+def _require_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot listen on {host}:{port}: {os.strerror(error.errno or 0)}. Try another --port."
+        ) from None
+
+
+async def _run_deployments(config_file: Path, schedule: ScheduleConfig, keep_up: Callable[[], None]) -> None:
+    from prefect.runner import Runner
+
+    from itemlint.flows.deployments import deployments
+
+    offered = deployments(schedule)
+    keep_up()
+    # One run at a time, so that the next waits; and the schedule outlives this process.
+    runner = Runner(name="itemlint", limit=1, pause_on_shutdown=False)
+    for deployment in offered:
+        await runner.aadd_deployment(deployment)
+    say(f"Serving {config_file} at {os.environ.get('PREFECT_UI_URL') or os.environ['PREFECT_API_URL']}")
+    say(f"The audit runs at '{schedule.cron}' ({schedule.timezone}). Ctrl-C stops.")
+    watcher = asyncio.create_task(_watch(config_file, schedule, keep_up))
+    running = asyncio.create_task(runner.start())
+    done, _ = await asyncio.wait([watcher, running], return_when=asyncio.FIRST_COMPLETED)
+    done.pop().result()
+
+
+async def _watch(config_file: Path, schedule: ScheduleConfig, keep_up: Callable[[], None]) -> None:
+    from itemlint.flows.deployments import deployments
+
+    complaint = None
+    while True:
+        await asyncio.sleep(WATCH_SECONDS)
+        await asyncio.to_thread(keep_up)
+        try:
+            if (edited := load_config(config_file).schedule) != schedule:
+                for deployment in deployments(edited):
+                    await deployment.aapply()
+                schedule = edited
+                say(f"The audit now runs at '{schedule.cron}' ({schedule.timezone}).")
+            complaint = None
+        except ConfigError as error:
+            if complaint != str(error):
+                say(f"Mend the config before the next run: {error}")
+            complaint = str(error)

@@ -1,0 +1,91 @@
+"""What `itemlint run` prints at the end, read from the file that it has just published."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from typing import Any
+
+from itemlint.cli.output import print_table, say
+from itemlint.finding import FAMILIES
+from itemlint.home import Home
+from itemlint.outcome import RunOutcome
+from itemlint.tasks.report.verdict import verdicts
+from itemlint.tasks.warehouse.connection import open_published
+
+Query = Callable[[str], list[tuple[Any, ...]]]
+
+MAX_LINES = 8
+NEXT_QUERY = "select benchmark, item_id, check_id, evidence from findings where status = 'flagged' limit 10"
+
+
+def print_summary(home: Home, outcome: RunOutcome, *, named_home: bool) -> None:
+    with closing(open_published(home)) as db:
+
+        def query(sql: str) -> list[tuple[Any, ...]]:
+            return db.execute(sql, {"audited": list(outcome.benchmarks)}).fetchall()
+
+        say()
+        _print_rates(query)
+        for verdict in verdicts(db):
+            if verdict.benchmark in outcome.benchmarks and verdict.ranking:
+                _print_section(verdict.benchmark, [verdict.winner, verdict.ranking])
+        _print_section("Not checked", _not_checked(query))
+        _print_section("Warnings", _warnings(query), more="the table `warnings`")
+    _print_section("Failed gates", list(outcome.failed_gates), "bold red")
+    _print_section("Incomplete", list(outcome.problems), "bold red", more="`runs.message`")
+    say()
+    if outcome.spent:
+        say(f"Spent:  {outcome.spent}")
+    say(f"Tables: {home.database}\nReport: {home.report}")
+    option = f" --home {shlex.quote(str(home.root))}" if named_home else ""
+    say(f'Try:    itemlint sql{option} "{NEXT_QUERY}"')
+
+
+def _print_rates(query: Query) -> None:
+    cells: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
+    for name, flaw, n_items, n_checked, n_flagged, rate in query(
+        """
+        select benchmark, flaw, n_items, n_checked, n_flagged, rate from flaw_rates
+        where benchmark in $audited order by list_position($audited, benchmark)
+        """
+    ):
+        count = f"{n_flagged:,}" if n_checked == n_items else f"{n_flagged:,}/{n_checked:,}"
+        cells[name, n_items][flaw] = "unchecked" if rate is None else f"{count} ({rate:.1%})"
+    print_table(("benchmark", "items", *FAMILIES), [(*key, *map(row.get, FAMILIES)) for key, row in cells.items()])
+
+
+def _not_checked(query: Query) -> list[str]:
+    """The checks that ran on no item, a line for each way to turn some on."""
+    return [
+        f"{', '.join(checks) if len(checks) <= 3 else f'{len(checks)} checks'} ({family}"
+        f"{'' if everywhere else ', on ' + ', '.join(names)}): {reason}"
+        for family, reason, checks, names, everywhere in query(
+            """
+            select
+                family,
+                unchecked_reason,
+                list(distinct check_id order by check_id),
+                list(distinct benchmark order by benchmark),
+                count(distinct benchmark) = len($audited)
+            from check_rates
+            where benchmark in $audited and n_checked = 0 and n_error = 0
+            group by family, unchecked_reason
+            order by family, unchecked_reason
+            """
+        )
+    ]
+
+
+def _warnings(query: Query) -> list[str]:
+    rows = query("select benchmark, message from warnings where benchmark in $audited order by all")
+    return [f"{name}: {message}" for name, message in rows]
+
+
+def _print_section(title: str, lines: list[str], style: str = "bold", more: str | None = None) -> None:
+    if lines:
+        say(f"\n{title}", style)
+        for line in lines[:MAX_LINES] if more else lines:
+            say(f"  {line}")
+        if more and len(lines) > MAX_LINES:
+            say(f"  and {len(lines) - MAX_LINES} more, in {more}")

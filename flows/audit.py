@@ -1,0 +1,82 @@
+"""The audit, from files to published tables."""
+
+import logging
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+from prefect import flow
+from prefect.client.schemas.objects import State
+from prefect.runtime import flow_run
+
+from itemlint.config.root import Config
+from itemlint.finding import FAMILIES
+from itemlint.flows.ledger import Ledger
+from itemlint.flows.states import close_dead_runs, final_state
+from itemlint.home import Home
+from itemlint.outcome import RunOutcome
+from itemlint.tasks.artifacts.task import leave_artifacts
+from itemlint.tasks.checks.base import Context
+from itemlint.tasks.checks.task import check_in_code
+from itemlint.tasks.ingest.task import ingest
+from itemlint.tasks.llm.engine import Engine
+from itemlint.tasks.llm.task import ask_models
+from itemlint.tasks.report.task import write_report
+from itemlint.tasks.stats.task import materialize
+from itemlint.tasks.warehouse.store import Store, open_store
+from itemlint.tasks.warehouse.task import publish, save
+from itemlint.tasks.warehouse.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def run_name() -> str:
+    return f"{flow_run.flow_name} {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+
+
+@flow(name="audit", flow_run_name=run_name, persist_result=False)
+async def audit(config: Config, home: str, wait_seconds: float = 0) -> State[Any]:
+    """Audit the config's benchmarks and publish the tables. The state's result is a `RunOutcome`."""
+    with open_store(Home.at(home), config, "audit", flow_run_id=flow_run.id, wait_seconds=wait_seconds) as store:
+        await close_dead_runs(store)
+        outcome = await audit_all(config, store)
+        publish(store, outcome)
+        write_report(store.home)
+        await leave_artifacts(store.home, outcome)
+    return final_state(outcome)
+
+
+async def audit_all(config: Config, store: Store) -> RunOutcome:
+    ledger = Ledger()
+    benchmarks = []
+    for entry in config.benchmarks:
+        with ledger.attempt(entry.name):
+            benchmarks.append(ingest(entry, store.home))
+    ledger.require_survivor()
+
+    async with Engine(config, store.home) as engine:
+        for benchmark in benchmarks:
+            with ledger.attempt(benchmark.name):
+                others = [other for other in benchmarks if other is not benchmark]
+                context = Context(benchmark, config, engine.caller(benchmark), others)
+                ledger.finish(benchmark.name, await audit_benchmark(context, engine, store))
+    ledger.require_survivor()
+
+    store.append({"benchmark_runs": ledger.rows()})
+    spent = str(engine.spent) if engine.spent.calls or engine.spent.cache_hits else None
+    return RunOutcome(store.run_id, ledger.finished, [*engine.stopped, *ledger.problems], spent=spent)
+
+
+async def audit_benchmark(context: Context, engine: Engine, store: Store) -> list[str]:
+    """Returns what failed along the way."""
+    benchmark, config = context.benchmark, context.config
+    log.info("Auditing %s: %s items", benchmark.name, f"{len(benchmark.items):,}")
+    with closing(Workspace(benchmark.name, config)) as workspace:
+        benchmark = await ask_models(benchmark, config, engine, workspace)
+        workspace.add_inputs(benchmark)
+        for family in FAMILIES:
+            await check_in_code(family, replace(context, benchmark=benchmark), workspace)
+        materialize(benchmark, config, workspace)
+        save(workspace, store)
+        return workspace.failures()

@@ -1,0 +1,26 @@
+"""The steps of an audit that cost money. `plan` and batch mode run them dry, to learn what they would ask."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from itemlint.benchmark import Benchmark, Tables
+from itemlint.config.root import Config
+from itemlint.tasks.checks.base import Context
+from itemlint.tasks.checks.runner import CheckResult, all_checks, makes_calls, run_check
+from itemlint.tasks.llm.request import Caller
+
+
+@dataclass(frozen=True)
+class CallResults:
+    benchmark: Benchmark
+    """With the answers of the config's `models`."""
+    checks: Sequence[CheckResult]
+    tables: Tables
+
+
+async def make_calls(benchmark: Benchmark, config: Config, llm: Caller) -> CallResults:
+    # Side by side, so that a budget is shared among the checks and not used up by the first.
+    context = Context(benchmark, config, llm)
+    checks = await asyncio.gather(*(run_check(check, context) for check in all_checks() if makes_calls(check)))
+    return CallResults(benchmark, checks, {})

@@ -1,0 +1,16 @@
+"""Storing and publishing as Prefect tasks."""
+
+from itemlint.outcome import RunOutcome
+from itemlint.tasks.door import door
+from itemlint.tasks.warehouse.store import Store
+from itemlint.tasks.warehouse.workspace import Workspace
+
+
+@door("{workspace.benchmark}: store")
+def save(workspace: Workspace, store: Store) -> None:
+    store.save(workspace)
+
+
+@door("publish audit.duckdb")
+def publish(store: Store, outcome: RunOutcome) -> None:
+    store.publish(outcome.status, outcome.message)
