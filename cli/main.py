@@ -29,3 +29,7 @@ def main() -> None:
         sys.exit(ExitCode.BAD_INPUT)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,10 +1,18 @@
+import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
-import itemlint  # noqa: F401  (switches the libraries' telemetry off before a test imports one)
+from itemlint.home import Home  # importing the package switches the libraries' telemetry off
 
-pytest_plugins = [f"tests.support.{name}" for name in ("browser", "llm_server", "ollama")]
+# Prefect reads these when it is first imported. No test may meet the developer's own server or profile.
+_PREFECT_HOME = tempfile.TemporaryDirectory(prefix="itemlint-tests-")
+for _name in [name for name in os.environ if name.startswith(("PREFECT_API", "ITEMLINT_"))]:
+    del os.environ[_name]
+os.environ |= {"PREFECT_HOME": _PREFECT_HOME.name, "PREFECT_PROFILES_PATH": f"{_PREFECT_HOME.name}/profiles.toml"}
+
+pytest_plugins = [f"tests.support.{name}" for name in ("browser", "llm_server", "ollama", "flows")]
 
 SHARED_DATA = Path(__file__).parent.parent.parent / "shared" / "data"
 
@@ -15,3 +23,8 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the real data in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "home")

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import yaml
 from charset_normalizer import from_bytes
@@ -27,7 +27,7 @@ class _Loader(yaml.SafeLoader):
 
 
 # A benchmark may be named 2026-01-31; no setting is a date.
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
 
 
 def load_config(path: Path) -> Config:
@@ -44,7 +44,7 @@ def load_config(path: Path) -> Config:
     try:
         return Config.model_validate(given, context={"base": path.absolute().parent})
     except ValidationError as error:
-        root = yaml.compose(text, _Loader)
+        root = cast(yaml.Node, yaml.compose(text, _Loader))
         problems = [f"{path}, line {_line(root, e['loc'], e['msg'])}: {_explain(e)}" for e in error.errors()]
         raise ConfigError("\n".join(problems)) from None
 

@@ -9,7 +9,7 @@ from prefect.artifacts import acreate_markdown_artifact
 from itemlint.home import Home
 from itemlint.outcome import RunOutcome
 from itemlint.tasks.door import door
-from itemlint.tasks.warehouse.connection import open_published
+from itemlint.tasks.warehouse.connection import open_published, select
 
 MAX_ROWS = 300
 
@@ -46,7 +46,7 @@ _TABLES = (
 async def leave_artifacts(home: Home, outcome: RunOutcome) -> None:
     with closing(open_published(home)) as db:
         for key, description, query in _TABLES:
-            rows = db.sql(query, params={"benchmarks": list(outcome.benchmarks)}).pl()
+            rows = select(db, query, {"benchmarks": list(outcome.benchmarks)})
             await acreate_markdown_artifact(markdown_table(rows), key=key, description=description)
 
 

@@ -9,6 +9,7 @@ from itemlint.errors import StoreError
 from itemlint.home import Home
 
 if TYPE_CHECKING:
+    import polars as pl
     import pyarrow as pa
 
 Connection = duckdb.DuckDBPyConnection
@@ -23,6 +24,11 @@ def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
     connection = duckdb.connect(str(path or ":memory:"), read_only=read_only, config=settings)
     connection.execute("set enable_progress_bar = false")
     return connection
+
+
+def select(db: Connection, sql: str, parameters: object = None) -> "pl.DataFrame":
+    frame: pl.DataFrame = db.sql(sql, params=parameters).pl()
+    return frame
 
 
 def insert(db: Connection, table: str, rows: "pa.Table") -> None:

@@ -16,7 +16,7 @@ from itemlint.errors import ItemlintError, StoreError
 from itemlint.home import Home
 from itemlint.outcome import RunStatus
 from itemlint.tasks.warehouse import catalog, schema
-from itemlint.tasks.warehouse.connection import Connection, connect, insert, open_published
+from itemlint.tasks.warehouse.connection import Connection, connect, insert, open_published, select
 from itemlint.tasks.warehouse.journal import Journal, RunRecord
 from itemlint.tasks.warehouse.lock import writer_lock
 from itemlint.tasks.warehouse.workspace import Workspace
@@ -40,7 +40,7 @@ class Store:
             self._number = self._enter(run)
 
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:
-        return self._db.sql(sql, params=parameters).pl()
+        return select(self._db, sql, parameters)
 
     def append(self, tables: Tables) -> None:
         """Add this run's rows to log tables."""

@@ -9,7 +9,7 @@ from itemlint.benchmark import Benchmark, Tables
 from itemlint.config.root import Config
 from itemlint.tasks.checks.runner import CheckResult, label_findings
 from itemlint.tasks.warehouse import catalog
-from itemlint.tasks.warehouse.connection import connect, insert
+from itemlint.tasks.warehouse.connection import connect, insert, select
 
 
 class Workspace:
@@ -56,7 +56,7 @@ class Workspace:
             self._db.execute(table.query)
 
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:
-        return self._db.sql(sql, params=parameters).pl()
+        return select(self._db, sql, parameters)
 
     def table(self, name: str) -> pl.DataFrame:
         return self.query(f"from {catalog.declared()[name].name}")
