@@ -52,7 +52,7 @@ async def audit_all(config: Config, store: Store) -> RunOutcome:
     benchmarks = []
     for entry in config.benchmarks:
         with ledger.attempt(entry.name):
-            benchmarks.append(ingest(entry, store.home))
+            benchmarks.append(ingest(entry, config, store.home))
     ledger.require_survivor()
 
     async with Engine(config, store.home) as engine:

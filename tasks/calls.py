@@ -8,6 +8,7 @@ from itemlint.benchmark import Benchmark, Tables
 from itemlint.config.root import Config
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.checks.runner import CheckResult, all_checks, makes_calls, run_check
+from itemlint.tasks.grading.grade import grade_benchmark
 from itemlint.tasks.llm.request import Caller
 
 
@@ -20,6 +21,7 @@ class CallResults:
 
 
 async def make_calls(benchmark: Benchmark, config: Config, llm: Caller) -> CallResults:
+    benchmark = grade_benchmark(benchmark)
     # Side by side, so that a budget is shared among the checks and not used up by the first.
     context = Context(benchmark, config, llm)
     checks = await asyncio.gather(*(run_check(check, context) for check in all_checks() if makes_calls(check)))

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from itemlint.config.answering import AnsweringModel
+from itemlint.config.answering import AnsweringModel, PairwiseConfig, VariantsConfig
 from itemlint.config.base import OneOrMany, Section, suggest
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.contamination import ContaminationConfig
@@ -44,6 +44,8 @@ class Config(Section):
     duplicate: DuplicateConfig = DuplicateConfig()
     contamination: ContaminationConfig = ContaminationConfig()
     statistics: StatisticsConfig = StatisticsConfig()
+    variants: VariantsConfig = VariantsConfig()
+    pairwise: PairwiseConfig = PairwiseConfig()
     engine: EngineConfig = EngineConfig()
 
     def judge(self, name: str | None = None) -> ModelConfig | None:

@@ -22,7 +22,7 @@ def migrations() -> list[tuple[int, str, str]]:
     return sorted((int(file.name.split("_")[0]), file.name, file.read_text("utf-8")) for file in scripts)
 
 
-def format_version(db: Connection, path: Path) -> int:
+def _format_version(db: Connection, path: Path) -> int:
     """0 for an empty file. Refuses a file that this version must not write."""
     tables = {row[0] for row in db.sql("select schema_name || '.' || table_name from duckdb_tables()").fetchall()}
     if not tables:
@@ -39,7 +39,7 @@ def format_version(db: Connection, path: Path) -> int:
 
 
 def upgrade(db: Connection, path: Path) -> None:
-    version = format_version(db, path)
+    version = _format_version(db, path)
     db.begin()
     for number, name, script in migrations():
         if number > version:

@@ -16,7 +16,7 @@ from itemlint.errors import ItemlintError, StoreError
 from itemlint.home import Home
 from itemlint.outcome import RunStatus
 from itemlint.tasks.warehouse import catalog, schema
-from itemlint.tasks.warehouse.connection import Connection, connect, insert, open_published, select
+from itemlint.tasks.warehouse.connection import Connection, connect, insert, select
 from itemlint.tasks.warehouse.journal import Journal, RunRecord
 from itemlint.tasks.warehouse.lock import writer_lock
 from itemlint.tasks.warehouse.workspace import Workspace
@@ -116,17 +116,11 @@ def open_store(
 ) -> Iterator[Store]:
     """Take the home's lock and copy the published file. Without a call of `publish`, nothing changes."""
     with writer_lock(home, wait_seconds):
-        if home.database.exists():
-            with closing(open_published(home)) as published:
-                schema.format_version(published, home.database)
         record = RunRecord(kind, config.model_dump_json(), flow_run_id)
         store = None
         try:
             Journal(home).write(record)
-            _discard_draft(home)
-            if home.database.exists():
-                shutil.copyfile(home.database, _draft(home))
-            with closing(connect(_draft(home))) as db:
+            with closing(_open_draft(home)) as db:
                 schema.upgrade(db, home.database)
                 store = Store(db, home, record, config.keep_runs)
                 yield store
@@ -148,6 +142,18 @@ def open_store(
 
 def _draft(home: Home) -> Path:
     return home.work / home.database.name
+
+
+def _open_draft(home: Home) -> Connection:
+    """The published file is copied and never opened, so that no client's lock on it can stand in the way."""
+    _discard_draft(home)
+    if not home.database.exists():
+        return connect(_draft(home))
+    shutil.copyfile(home.database, _draft(home))
+    try:
+        return connect(_draft(home))
+    except duckdb.Error as error:
+        raise StoreError(f"{home.database} cannot be opened, and was left untouched: {error}") from None
 
 
 def _discard_draft(home: Home) -> None:
