@@ -1,0 +1,59 @@
+"""Flaw rates across benchmarks, and the heat map of benchmarks by checks."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from itemlint.finding import FAMILIES
+from itemlint.tasks.report.rows import Row, grouped, keyed, rows
+from itemlint.tasks.warehouse.connection import Connection
+
+# Most rules fail on a few items in a hundred and a few on half of them, so the steps grow.
+HEAT_STEPS = (0.01, 0.05, 0.1, 0.25, 0.5)
+AXIS_ENDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
+
+
+@dataclass(frozen=True)
+class HeatRow:
+    check_id: str
+    model: str | None
+    is_flaw: bool
+    cells: dict[str, Row]
+    """By benchmark."""
+
+
+def axis_end(values: Sequence[float | None]) -> float:
+    """The round share at which an axis that holds all the values ends."""
+    highest = max(filter(None, values), default=0)
+    return next((end for end in AXIS_ENDS if end >= highest), 1)
+
+
+def heat(rate: float) -> int:
+    return 1 + bisect_right(HEAT_STEPS, rate) if rate else 0
+
+
+def heat_map(db: Connection) -> dict[str, list[HeatRow]]:
+    """By family, the checks that flag most first and those that ran nowhere last."""
+    cells = rows(
+        db,
+        """
+        with flaws as (
+            select distinct check_id from findings where is_flaw
+        )
+        select
+            check_rates.*,
+            (check_id, model) as line,
+            model is null and check_id in (from flaws) as is_flaw
+        from check_rates
+        order by avg(rate order by rate) over (partition by family, check_id, model) desc nulls last, check_id, model
+        """,
+    )
+    families = grouped(cells, "family")
+    return {
+        family: [
+            HeatRow(line[0].check_id, line[0].model, line[0].is_flaw, keyed(line))
+            for line in grouped(families[family], "line").values()
+        ]
+        for family in FAMILIES
+        if family in families
+    }
