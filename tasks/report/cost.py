@@ -33,7 +33,7 @@ def cost(db: Connection) -> Cost:
             db,
             f"""
             select
-                case when grouping(purpose) = 0 then 'purpose' when grouping(benchmark) = 0 then 'benchmark' end as part,
+                case grouping(purpose, benchmark) when 1 then 'purpose' when 2 then 'benchmark' end as part,
                 benchmark,
                 purpose,
                 model,

@@ -26,7 +26,7 @@ _LOOKUPS = """
     );
 
     create or replace temporary table kinds as
-    select *, row_number() over (order by family, check_id, model, status, source, is_flaw, decides, reason) - 1 as id
+    select *, row_number() over (order by family, check_id, model, status, source, decides, reason) - 1 as id
     from (select distinct family, check_id, model, status, source, is_flaw, decides, reason from words);
 
     create or replace temporary table models as

@@ -45,7 +45,7 @@ def heat_map(db: Connection) -> dict[str, list[HeatRow]]:
             (check_id, model) as line,
             model is null and check_id in (from flaws) as is_flaw
         from check_rates
-        order by avg(rate order by rate) over (partition by family, check_id, model) desc nulls last, check_id, model
+        order by avg(rate order by rate) over (partition by family, check_id, model) desc nulls last, line
         """,
     )
     families = grouped(cells, "family")
