@@ -13,7 +13,8 @@ from itemlint.tasks.llm.chat import ChatCall, credentials
 from itemlint.tasks.llm.endpoint import Endpoint
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.llm.faults import FATAL, TRANSIENT, Fault, Kind
-from itemlint.tasks.llm.pricing import litellm, route
+from itemlint.tasks.llm.library import litellm, without_call_log
+from itemlint.tasks.llm.pricing import route
 
 # Those whose batches LiteLLM can create and whose files are in OpenAI's format.
 PROVIDERS = ("openai", "azure", "hosted_vllm", "litellm_proxy")
@@ -163,13 +164,14 @@ class Batches:
 
         async def attempt() -> Any:
             try:
-                return await getattr(litellm(), function)(
-                    **arguments,
-                    **credentials(model),
-                    custom_llm_provider=route(model.model)[0],
-                    timeout=self._settings.timeout,
-                    max_retries=0,
-                )
+                with without_call_log():
+                    return await getattr(litellm(), function)(
+                        **arguments,
+                        **credentials(model),
+                        custom_llm_provider=route(model.model)[0],
+                        timeout=self._settings.timeout,
+                        max_retries=0,
+                    )
             except Exception as error:
                 raise self._engine.sender.cleaned(error) from None
 

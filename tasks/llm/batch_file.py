@@ -2,12 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from itemlint.errors import InputError
 from itemlint.tasks.llm.chat import ChatCall
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.llm.faults import Fault, Kind, from_status
-from itemlint.tasks.llm.pricing import BATCH_DISCOUNT, litellm, route
+from itemlint.tasks.llm.library import litellm
+from itemlint.tasks.llm.pricing import BATCH_DISCOUNT, route
 
 ENDPOINT = "/v1/chat/completions"
 
@@ -53,8 +56,33 @@ def request_line(call: ChatCall[Any]) -> str:
         model=name, custom_llm_provider=provider if provider == "azure" else "openai", drop_params=True, **given
     )
     params |= params.pop("extra_body", None) or {}
+    params.pop("stream", None)
     body = {"model": name, "messages": messages, **params}
     return json.dumps({"custom_id": call.request_hash, "method": "POST", "url": ENDPOINT, "body": body}) + "\n"
+
+
+def write(file: Path, calls: Iterable[ChatCall[Any]]) -> None:
+    try:
+        if file.is_file() and not _holds_requests(file):
+            raise InputError(f"{file} exists and is no earlier export, so it was left alone. Name another file.")
+        with file.open("w", encoding="utf-8") as out:
+            out.writelines(map(request_line, calls))
+    except OSError as error:
+        raise InputError(f"{file} cannot be written: {error.strerror}.") from None
+
+
+def read(file: Path) -> list[Line]:
+    try:
+        with file.open("rb") as lines:
+            return list(reply_lines(lines))
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}.") from None
+
+
+def _holds_requests(file: Path) -> bool:
+    with file.open("rb") as lines:
+        first = next(reply_lines(lines), None)
+    return first is None or "method" in first.content
 
 
 def reply_lines(lines: Iterable[bytes]) -> Iterator[Line]:
@@ -73,7 +101,7 @@ def reply_lines(lines: Iterable[bytes]) -> Iterator[Line]:
 
 def keep(engine: Engine, call: ChatCall[Any], line: Line) -> Fault | None:
     """Check the reply as if it had come directly, and cache it if it is good."""
-    call.receipt = call.receipt._replace(attempts=1)
+    call.receipt = call.receipt._replace(attempts=call.receipt.attempts + 1)
     try:
         engine.sender.keep(call, call.reply_from(_completion(line.content), BATCH_DISCOUNT))
     except Fault as fault:
@@ -81,6 +109,18 @@ def keep(engine: Engine, call: ChatCall[Any], line: Line) -> Fault | None:
     except (AttributeError, TypeError, LookupError):
         return Fault(Kind.UNREADABLE, "its `response.body` is no chat completion")
     return None
+
+
+def keep_all(engine: Engine, lines: Iterable[Line], tried: dict[int, Fault | None]) -> bool:
+    """Try the lines that answer a pending request, noting each in `tried`. Says whether any was good."""
+    calls = pending_chats(engine)
+    before = len(calls)
+    for line in lines:
+        if line.number not in tried and (call := calls.get(line.request_hash or "")):
+            tried[line.number] = keep(engine, call, line)
+            if tried[line.number] is None:
+                del calls[call.request_hash]
+    return len(calls) < before
 
 
 def _completion(content: dict[str, Any]) -> dict[str, Any]:

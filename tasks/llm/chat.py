@@ -13,8 +13,9 @@ from itemlint.hashing import digest
 from itemlint.tasks.llm.call import HASH_LENGTH, Call, Reply
 from itemlint.tasks.llm.decoding import decode, without_reasoning
 from itemlint.tasks.llm.faults import Fault, Kind
-from itemlint.tasks.llm.pricing import count_tokens, facts, litellm, rates, route
+from itemlint.tasks.llm.pricing import count_tokens, facts, rates, route
 from itemlint.tasks.llm.request import Request, T
+from itemlint.tasks.llm.transport import Transport
 
 REASONING_TOKENS = 4096
 # What a chat template puts around a system and a user message.
@@ -43,7 +44,7 @@ class Dialect:
 class ChatCall(Call[T]):
     request: Request[T]
 
-    def __init__(self, request: Request[T], dialect: Dialect) -> None:
+    def __init__(self, request: Request[T], dialect: Dialect, transport: Transport) -> None:
         model = request.model
         self.request = request
         self.name = model.name
@@ -56,6 +57,7 @@ class ChatCall(Call[T]):
             self.prompt_hash, settings, request.accept_truncated, request.user, length=HASH_LENGTH
         )
         self._dialect = dialect
+        self._transport = transport
         self._refused_when_sent: set[str] = set()
         self._truncations = 0
         self._unreadable = 0
@@ -111,10 +113,8 @@ class ChatCall(Call[T]):
     async def send(self, timeout: float) -> Reply:
         model = self.request.model
         self._refused_when_sent = set(self._dialect.refused)
-        response = await litellm().acompletion(
-            model=model.model, **self.body(), **credentials(model), timeout=timeout, max_retries=0
-        )
-        return self.reply_from(response.model_dump(warnings=False))
+        arguments = {"model": model.model, **self.body(), **credentials(model), "timeout": timeout}
+        return self.reply_from(await self._transport.complete(arguments))
 
     def reply_from(self, completion: Mapping[str, Any], discount: float = 1) -> Reply:
         """Reads a chat completion in OpenAI's format. Tokens that it does not report are counted here."""
@@ -155,7 +155,7 @@ class ChatCall(Call[T]):
                 self._dialect.reasons |= thinking or bool(message.get("reasoning_content"))
                 self._truncations += 1
                 return "the reply was cut short; if the model reasons, raise its reasoning_tokens"
-        return None if text.strip() else "the reply was empty"
+        return None if text.strip() or self.request.accept_truncated else "the reply was empty"
 
     @property
     def _spells_schema(self) -> bool:

@@ -1,7 +1,6 @@
 """The way of every call: cache, then limits and budget, then retries, then the provider."""
 
 import asyncio
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, NamedTuple, Self
@@ -21,6 +20,7 @@ from itemlint.tasks.llm.limits import Pace
 from itemlint.tasks.llm.progress import Bars
 from itemlint.tasks.llm.request import Answer, Lookup, NoAnswer, Request, T
 from itemlint.tasks.llm.sender import Sender
+from itemlint.tasks.llm.transport import Transport
 
 # More items are in hand than calls in flight, so that those waiting to retry leave no slot idle.
 _WORKERS_PER_SLOT = 2
@@ -45,11 +45,12 @@ class Engine:
         self.bars = Bars(self.spent, hidden=dry)
         self.pending: dict[str, Pending] = {}
         self.hits: Counter[tuple[str, str, str]] = Counter()
-        """Requests that needed no call of their own, by benchmark, purpose and model."""
+        """What a dry engine found in the cache, by benchmark, purpose and model."""
         self.unbatched: dict[str, Receipt] = {}
         """Requests that a batch did not answer well, and that are now sent directly."""
         self.unrecorded: set[str] = set()
         """Requests that this run paid for, and that have no row in a ledger yet."""
+        self._transport = Transport()
         self._endpoints: dict[object, Endpoint] = {}
         self._dialects: defaultdict[object, Dialect] = defaultdict(Dialect)
         self._in_flight: dict[str, asyncio.Event] = {}
@@ -60,9 +61,8 @@ class Engine:
 
     async def __aexit__(self, *_: object) -> None:
         self.cache.close()
-        if not self.dry and (litellm := sys.modules.get("litellm")):
-            await litellm.close_litellm_async_clients()
-            litellm.in_memory_llm_clients_cache.flush_cache()
+        if not self.dry:
+            await self._transport.close()
 
     def caller(self, benchmark: Benchmark, *, recorded: bool = True) -> "BenchmarkCaller":
         """One that is not `recorded` only fills the cache, and leaves the rows to the next."""
@@ -91,7 +91,7 @@ class Engine:
     def call(self, request: Request[T] | Lookup[T]) -> Call[T]:
         if isinstance(request, Lookup):
             return LookupCall(request)
-        return ChatCall(request, self._dialects[request.model.model, request.model.api_base])
+        return ChatCall(request, self._dialects[request.model.model, request.model.api_base], self._transport)
 
     def endpoint(self, call: Call[Any]) -> Endpoint:
         request = call.request
@@ -176,12 +176,13 @@ class BenchmarkCaller:
             )
         call = engine.call(request)
         answer, receipt = await engine.resolve(call, self._name)
+        if engine.dry and isinstance(answer, Answer):
+            engine.hits[self._name, request.purpose, call.name] += 1
         if self._recorded and (receipt.attempts or (isinstance(answer, NoAnswer) and answer.kind == "error")):
             reused = receipt.attempts > 0 and call.request_hash not in engine.unrecorded
             engine.unrecorded.discard(call.request_hash)
             if reused and isinstance(answer, Answer):
                 engine.spent.cache_hits += 1
-                engine.hits[self._name, request.purpose, call.name] += 1
             error = answer.reason if isinstance(answer, NoAnswer) else None
             self._ledger.add(call, receipt, cached=reused, error=error)
         return answer

@@ -1,22 +1,13 @@
-"""What LiteLLM knows of a model: its prices and its abilities. LiteLLM is imported on first use."""
+"""What LiteLLM knows of a model: its prices and its abilities."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from types import ModuleType
 from typing import Any
 
 from itemlint.config.models import ModelConfig
+from itemlint.tasks.llm.library import litellm
 
 BATCH_DISCOUNT = 0.5
-
-
-@cache
-def litellm() -> ModuleType:
-    """The import takes seconds, which a night with every reply in the cache does not pay."""
-    import litellm
-
-    litellm.suppress_debug_info = True
-    return litellm
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Request(Generic[T]):
     follow_ups: Sequence["Request[Any]"] = ()
     """Stand-ins for the calls that the reply may lead to. `plan` counts them in its upper bound."""
     accept_truncated: bool = False
-    """For free text whose start is all that matters: a reply that `max_tokens` cut short is good."""
+    """For free text whose start is all that matters: a reply is good although it is cut short or empty."""
 
 
 @dataclass(frozen=True)

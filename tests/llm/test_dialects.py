@@ -5,6 +5,7 @@ from itemlint.config.models import ModelConfig
 from itemlint.tasks.llm.chat import ChatCall, Dialect
 from itemlint.tasks.llm.decoding import decode
 from itemlint.tasks.llm.request import fingerprint
+from itemlint.tasks.llm.transport import Transport
 from tests.llm.asking import SCHEMA, ask, request
 from tests.support.build import item
 from tests.support.llm_server import Completion, Status
@@ -23,7 +24,7 @@ FAIL = {"verdict": "fail"}
     ],
 )
 def test_untidy_json_is_read(llm_server, text):
-    assert ChatCall(request(llm_server.config(), item()), Dialect()).read(text) == "fail"
+    assert ChatCall(request(llm_server.config(), item()), Dialect(), Transport()).read(text) == "fail"
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,9 @@ def test_nested_values_are_spelled_as_in_the_schema():
 
 def test_the_fixed_part_comes_first_and_is_marked_for_claude(llm_server):
     def messages(model):
-        return ChatCall(request(llm_server.config(judges=[model]), item()), Dialect()).body()["messages"]
+        return ChatCall(request(llm_server.config(judges=[model]), item()), Dialect(), Transport()).body()[
+            "messages"
+        ]
 
     assert messages("openai/gpt-4.1-mini")[0] == {"role": "system", "content": "Judge the item."}
     system, user = messages("anthropic/claude-haiku-4-5")
@@ -99,6 +102,12 @@ def test_a_cut_reply_is_asked_again_with_more_room_unless_its_start_will_do(llm_
     )
     assert ask(llm_server.config(), tmp_path, schema=None, parse=str, accept_truncated=True).values == ["Once"]
     assert ask(llm_server.config(), tmp_path, schema=None, parse=str).values == ["Once more"]
+
+
+def test_silence_is_an_answer_only_where_any_text_will_do(llm_server, tmp_path):
+    llm_server.script = lambda asked: ""
+    assert ask(llm_server.config(), tmp_path, schema=None, parse=str, accept_truncated=True).values == [""]
+    assert ask(llm_server.config(), tmp_path, schema=None, parse=str).values == ["error"]
 
 
 def test_a_server_that_ignores_the_schema_is_told_it_in_words(llm_server, tmp_path):
