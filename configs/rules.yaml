@@ -5,7 +5,7 @@
 # code      How far the check in code is trusted; docs/figures.md has the agreement behind each grade.
 #             strong: decides, judge or no judge
 #             fair:   decides where there is no judge
-#             weak:   decides only where the config says `decided_by: code`
+#           A rule whose code stays below a kappa of 0.3 has none, and is left to a judge.
 # examples  Shown to a judge in calls that cover few rules.
 #
 # Editing a rule's text changes the prompt: cached replies and calibrations no longer apply.
@@ -28,6 +28,7 @@ problem_in_stem:
 
 clear_language:
   needs: stem
+  code: fair
   fails_when: wording is ambiguous, or relies on a term or context that is not supplied
   passes_when: the meaning is easily inferred
   examples:
@@ -77,7 +78,7 @@ plausible_distractors:
 
 grammatical_consistency:
   needs: choices
-  code: weak
+  code: fair
   fails_when: choices differ in grammatical form, or one does not fit the stem's grammar
   passes_when: only their length differs
   examples:
@@ -86,6 +87,7 @@ grammatical_consistency:
 
 no_logical_cues:
   needs: choices
+  code: fair
   fails_when: the type or fit of the choices betrays the answer, as when only some are the kind of thing asked for
   examples:
     fails: "Which process forms clouds? (A) condensation (B) a mountain (C) salt"
@@ -102,7 +104,7 @@ avoid_repetition:
 
 no_convergence_cues:
   needs: key
-  code: weak
+  code: fair
   fails_when: choices recombine parts, and two or more of the key's parts each recur in at least half the distractors
   passes_when: only a template or function words recur
   examples:
@@ -138,7 +140,7 @@ no_absolute_terms:
 
 no_vague_terms:
   needs: choices
-  code: weak
+  code: fair
   fails_when: a choice's meaning rests on a vague word (often, usually, somewhat, may)
   passes_when: a stated criterion defines it
   examples:

@@ -61,7 +61,7 @@ class RuleConfig(Section):
 class Rule(RuleConfig):
     """A rule as it applies in a run: the built-in one with the config's changes, or the user's own."""
 
-    code: Literal["strong", "fair", "weak"] | None = None
+    code: Literal["strong", "fair"] | None = None
     """How far its check in code is trusted, where it has one. configs/rules.yaml explains the grades."""
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from itemlint.config.models import ModelConfig
 from itemlint.config.root import Config
-from itemlint.config.writing import AUTO, FIRST_JUDGE, Rule
+from itemlint.config.writing import AUTO, FIRST_JUDGE, Needs, Rule
 from itemlint.finding import CODE
 from itemlint.item import Item
 
@@ -71,10 +71,10 @@ def calls(config: Config) -> list[Call]:
     return planned
 
 
-def obstacle(rule: Rule, item: Item) -> str | None:
-    """Why the rule does not apply to the item, if it does not."""
-    if rule.needs != "stem" and not item.choices:
+def obstacle(needs: Needs, item: Item) -> str | None:
+    """Why a rule does not apply to the item, if it does not."""
+    if needs != "stem" and not item.choices:
         return "The rule is about choices, and the item has none."
-    if rule.needs == "key" and item.key is None:
+    if needs == "key" and item.key is None:
         return "The rule needs an item with exactly one key."
     return None

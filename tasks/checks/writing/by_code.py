@@ -1,17 +1,17 @@
 """The writing rules that code decides, and the word `unchecked` on those that nobody does."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple, get_args
 
 from itemlint.config.root import Config
-from itemlint.config.writing import Rule
-from itemlint.finding import Finding, Status
+from itemlint.config.writing import Needs, Rule
+from itemlint.finding import Finding
 from itemlint.tasks.checks.base import Check, Context, Outcome
-from itemlint.tasks.checks.writing import choice_rules, cue_rules, ordering, stem_rules
-from itemlint.tasks.checks.writing.assignment import assign, obstacle
+from itemlint.tasks.checks.writing import combinations, cue_rules, forms, negatives, ordering, stem_rules, terms
+from itemlint.tasks.checks.writing.assignment import Assignment, assign, obstacle
 from itemlint.tasks.checks.writing.wording import Wording, quote
-from itemlint.tasks.text.language import is_english
 
 CodeRule = Callable[[Wording], str | None]
 """Returns its evidence where the item fails."""
@@ -19,67 +19,83 @@ CodeRule = Callable[[Wording], str | None]
 IN_CODE: dict[str, CodeRule] = {
     "focused_stem": stem_rules.focused_stem,
     "problem_in_stem": stem_rules.problem_in_stem,
-    "avoid_negatives": stem_rules.avoid_negatives,
+    "clear_language": stem_rules.clear_language,
+    "avoid_negatives": negatives.avoid_negatives,
     "no_fill_in_blank": stem_rules.no_fill_in_blank,
-    "grammatical_consistency": cue_rules.grammatical_consistency,
+    "grammatical_consistency": forms.grammatical_consistency,
+    "no_logical_cues": forms.no_logical_cues,
     "avoid_repetition": cue_rules.avoid_repetition,
     "no_convergence_cues": cue_rules.no_convergence_cues,
     "equal_length_options": cue_rules.equal_length_options,
     "ordered_options": ordering.ordered_options,
-    "no_absolute_terms": choice_rules.no_absolute_terms,
-    "no_vague_terms": choice_rules.no_vague_terms,
-    "avoid_k_type": choice_rules.avoid_k_type,
-    "no_all_of_the_above": choice_rules.no_all_of_the_above,
-    "no_none_of_the_above": choice_rules.no_none_of_the_above,
+    "no_absolute_terms": terms.no_absolute_terms,
+    "no_vague_terms": terms.no_vague_terms,
+    "avoid_k_type": combinations.avoid_k_type,
+    "no_all_of_the_above": combinations.no_all_of_the_above,
+    "no_none_of_the_above": combinations.no_none_of_the_above,
 }
 ENGLISH_ONLY = IN_CODE.keys() - {"no_fill_in_blank", "equal_length_options"}
 NOT_ENGLISH = "Code checks this rule in English only. Pass --judge MODEL and set writing.decided_by to judge."
+# Below this share of plainly English items, a benchmark is in a language that the word lists do not know.
+MIN_ENGLISH_SHARE = 0.25
+
+_NEEDS: tuple[Needs, ...] = get_args(Needs)
+
+
+class _Step(NamedTuple):
+    rule_id: str
+    needs: Needs
+    fails: CodeRule | None
+    hint: str | None
+    """Set where nobody decides the rule."""
+    advisory: bool = False
 
 
 def check_in_code(context: Context) -> Outcome:
-    assignment = assign(context.config)
-    wordings = [Wording(item) for item in context.benchmark.items]
-    english = _english(wordings)
-    findings = [
-        Finding(item.item_id, rule_id, "unchecked", obstacle(assignment.rules[rule_id], item) or hint)
-        for rule_id, hint in assignment.nobody.items()
-        for item in context.benchmark.items
-    ]
-    for rule_id, rule in assignment.rules.items():
-        decides = rule_id in assignment.code
-        if not (decides or (rule_id in assignment.judges and rule.code in ("strong", "fair"))):
-            continue
-        fails = IN_CODE.get(rule_id) or partial(_matches_pattern, rule)
-        for wording, readable in zip(wordings, english, strict=True):
-            status: Status = "unchecked"
-            evidence = obstacle(rule, wording.item) or (
-                None if readable or rule_id not in ENGLISH_ONLY else NOT_ENGLISH
-            )
-            if not evidence:
-                evidence = fails(wording)
-                status = "flagged" if evidence else "clear"
-            if decides or status != "unchecked":
-                findings.append(Finding(wording.item.item_id, rule_id, status, evidence, advisory=not decides))
+    steps = list(_steps(assign(context.config)))
+    findings: list[Finding] = []
+    signs, unsure = [], []
+    for item in context.benchmark.items:
+        wording = Wording(item)
+        signs.append(wording.english)
+        if wording.english is None:
+            unsure.append(wording)
+        else:
+            findings += _findings(wording, wording.english, steps)
+
+    # An item that gives no sign of its language is taken to be like the benchmark's other items.
+    english = signs.count(True) >= max(signs.count(False), MIN_ENGLISH_SHARE * len(signs))
+    for wording in unsure:
+        findings += _findings(wording, english, steps)
     return Outcome(findings)
 
 
-def _english(wordings: Sequence[Wording]) -> list[bool]:
-    """An item that gives no sign of its language is taken to be English where most of the benchmark is."""
-    signs = [
-        is_english(
-            " ".join([wording.stem, *wording.item.choices]),
-            wording.stem_words + [word for choice in wording.choices for word in choice.words],
-        )
-        for wording in wordings
-    ]
-    usual = 2 * signs.count(True) >= len(signs)
-    return [usual if sign is None else sign for sign in signs]
+def _steps(assignment: Assignment) -> Iterator[_Step]:
+    for rule_id, rule in assignment.rules.items():
+        fails = IN_CODE.get(rule_id) or partial(_matches_pattern, rule)
+        if rule_id in assignment.nobody:
+            yield _Step(rule_id, rule.needs, None, assignment.nobody[rule_id])
+        elif rule.code:
+            yield _Step(rule_id, rule.needs, fails, None, advisory=rule_id in assignment.judges)
+
+
+def _findings(wording: Wording, english: bool, steps: list[_Step]) -> Iterator[Finding]:
+    item_id = wording.item.item_id
+    obstacles = {needs: obstacle(needs, wording.item) for needs in _NEEDS}
+    for rule_id, needs, fails, hint, advisory in steps:
+        why = obstacles[needs] or hint or (None if english or rule_id not in ENGLISH_ONLY else NOT_ENGLISH)
+        if fails and not why:
+            evidence = fails(wording)
+            yield Finding(item_id, rule_id, "flagged" if evidence else "clear", evidence, advisory=advisory)
+        elif not advisory:
+            yield Finding(item_id, rule_id, "unchecked", why)
 
 
 def _matches_pattern(rule: Rule, wording: Wording) -> str | None:
-    if rule.stem_pattern and (found := re.search(rule.stem_pattern, wording.item.question)):
+    item = wording.item
+    if rule.stem_pattern and (found := re.search(rule.stem_pattern, item.question)):
         return f"The stem has {quote(found[0])}"
-    for choice in wording.item.choices:
+    for choice in item.choices:
         if rule.choice_pattern and (found := re.search(rule.choice_pattern, choice)):
             return f"A choice has {quote(found[0])}: {quote(choice)}"
     return None

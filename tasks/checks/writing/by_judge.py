@@ -27,7 +27,7 @@ async def judge_writing(context: Context) -> Outcome:
         ]
 
     async def judge(item: Item) -> list[Finding]:
-        obstacles = {rule_id: obstacle(assignment.rules[rule_id], item) for rule_id in assignment.judges}
+        obstacles = {rule_id: obstacle(assignment.rules[rule_id].needs, item) for rule_id in assignment.judges}
         applicable = frozenset(rule_id for rule_id, reason in obstacles.items() if not reason)
         replies = await asyncio.gather(*(_ask(prompt, item, context.llm) for prompt in prompts(applicable)))
         votes = defaultdict(list)

@@ -1,102 +1,104 @@
-"""Rules about what makes a choice stand out. Each returns its evidence where the item fails, else None."""
+"""Rules about what makes one choice stand out: its length, or the words that it shares."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable
+from functools import lru_cache
+from itertools import chain
 
-from itemlint.tasks.checks.writing.wording import Choice, Wording, quote
+from itemlint.tasks.checks.writing.combinations import combine_statements
+from itemlint.tasks.checks.writing.wording import Choice, Wording
+from itemlint.tasks.text.lexicon import lexicon
 
-_FUNCTION_WORDS = frozenset(
-    """a an the of in on at to for from by with without into onto over under about as and or but nor not no if then
-    than that this these those which what who whom whose where when why how is are was were be been being am do does
-    did have has had will would can could should may might must shall it its he she they them his her their you your
-    i we our my me him us s t there so such also more most some any all each both only other following up out one
-    very because""".split()  # noqa: SIM905
-)
+_FUNCTION_WORDS = lexicon("function_words")
+_NO_ECHO = _FUNCTION_WORDS | lexicon("stem_frame")
+_PART = re.compile(r"[-+]?\d(?:[\d,.]*\d)?|[^\W\d_]+|[<>]")
+_QUANTITY = re.compile(r"[^\d\s]{0,3} ?\d[\d,.]*(?: ?[^\d\s]+){0,2}")
 
-LENGTH_RATIO = 1.6
-KEY_LENGTH_RATIO = 1.25
-MIN_LENGTH_GAP = 8
-MIN_ECHO_LEAD = 1
-MIN_RECURRING_PARTS = 2
+# A choice stands out where it is this many times as long as the next longest. A long key is the cue that test
+# takers know, so it needs less; so does one choice of two. A short choice is noticed least.
+LENGTH_RATIO = 2.0
+KEY_LENGTH_RATIO = 1.2
+SHORTNESS_RATIO = 3.0
+# A difference of less than a word is not seen, whatever the ratio.
+MIN_GAP = {"characters": 6, "digits": 3}
+
+# Where no two of the key's parts are frequent, the distractors must repeat this share of them.
+MIN_SHARED_PARTS = 0.75
 
 
 def equal_length_options(
-    wording: Wording, ratio: float = LENGTH_RATIO, key_ratio: float = KEY_LENGTH_RATIO, gap: int = MIN_LENGTH_GAP
+    wording: Wording, ratio: float = LENGTH_RATIO, key_ratio: float = KEY_LENGTH_RATIO
 ) -> str | None:
-    if len(wording.choices) < 2:
+    choices = wording.choices
+    unit, sizes = "characters", [len(choice.text) for choice in choices]
+    if len(sizes) < 2 or max(sizes) - min(sizes) < min(MIN_GAP.values()):
         return None
-    ranked = sorted(wording.choices, key=lambda choice: len(choice.text))
-    for odd, nearest, word in ((ranked[-1], ranked[-2], "longer"), (ranked[0], ranked[1], "shorter")):
-        short, long = sorted((len(odd.text), len(nearest.text)))
-        needed = key_ratio if odd is wording.key and word == "longer" else ratio
-        if long >= needed * short and long - short >= gap:
-            return f"{odd.name} is much {word} than the rest: {len(odd.text)} characters to {len(nearest.text)}."
+    if all(_QUANTITY.fullmatch(choice.text) for choice in choices):
+        unit, sizes = "digits", [sum(map(str.isdigit, choice.text)) for choice in choices]
+
+    ranked = sorted(sizes)
+    longest, shortest = choices[sizes.index(ranked[-1])], choices[sizes.index(ranked[0])]
+    needed = key_ratio if longest is wording.key or len(choices) == 2 else ratio
+    if ranked[-1] >= max(needed * ranked[-2], ranked[-2] + MIN_GAP[unit]):
+        return f"{longest.name} has {ranked[-1]} {unit}, and the others at most {ranked[-2]}."
+    if ranked[1] >= max(SHORTNESS_RATIO * ranked[0], ranked[0] + 2 * MIN_GAP[unit]):
+        return f"{shortest.name} has {ranked[0]} {unit}, and the others at least {ranked[1]}."
     return None
 
 
-def avoid_repetition(wording: Wording, lead: int = MIN_ECHO_LEAD) -> str | None:
+def avoid_repetition(wording: Wording) -> str | None:
+    """The key echoes more of the stem than any distractor, counting all echoes or only each choice's own."""
     if wording.key is None or not wording.distractors:
         return None
-    in_key = _roots(wording.key.words)
+    in_key = {root: word for word in wording.key.words if (root := _root(word)) and root in wording.lower_stem}
     if not in_key:
         return None
-    in_stem = _roots(wording.stem_words)
-    echoed = in_key.keys() & in_stem.keys()
-    if not echoed:
-        return None
-    if all(len(in_stem.keys() & _roots(other.words).keys()) + lead <= len(echoed) for other in wording.distractors):
-        words = ", ".join(sorted(in_key[root] for root in echoed))
-        return f"The key repeats more of the stem than any distractor does: {words}."
+    in_stem = set(map(_root, wording.stem_words)) - {""}
+    echoes = [in_stem.intersection(map(_root, choice.words)) for choice in (wording.key, *wording.distractors)]
+    counts = Counter(chain.from_iterable(echoes))
+    once = {root for root, count in counts.items() if count == 1}
+    for own, *rivals in ([roots & once for roots in echoes], echoes):
+        if len(own) > max(map(len, rivals)):
+            return (
+                f"The key echoes the stem as no distractor does: {', '.join(sorted(in_key[root] for root in own))}."
+            )
     return None
 
 
-def no_convergence_cues(wording: Wording, parts: int = MIN_RECURRING_PARTS) -> str | None:
-    if wording.key is None or len(wording.distractors) < 2:
+def no_convergence_cues(wording: Wording, min_shared: float = MIN_SHARED_PARTS) -> str | None:
+    if wording.key is None or len(wording.distractors) < 2 or _QUANTITY.fullmatch(wording.key.text):
         return None
-    own = set(wording.key.words) - _FUNCTION_WORDS
-    if len(own) < parts:
+    key = _parts(wording.key)
+    if len(key) < 2:
         return None
-    others = [own.intersection(choice.words) for choice in wording.distractors]
-    counts = Counter(word for words in others for word in words)
-    recurring = {word for word, count in counts.items() if len(others) <= 2 * count < 2 * len(others)}
-    # Words that always come together are one part.
-    distinct = {tuple(word in words for words in others) for word in recurring}
-    if len(distinct) >= parts:
-        return f"The key is made of parts that recur in the distractors: {', '.join(sorted(recurring))}."
-    return None
-
-
-def grammatical_consistency(wording: Wording) -> str | None:
-    forms: dict[str, Choice] = {}
-    for choice in wording.choices:
-        if choice.words:
-            forms.setdefault(_form(choice), choice)
-    if len(forms) < 2:
+    others = [_parts(choice) for choice in wording.distractors]
+    own = key.difference(key.intersection(*others))  # What all choices have is their template.
+    shared = own.intersection(set().union(*others))
+    if not shared or 2 * len(shared) < len(own) or combine_statements(wording):
         return None
-    (one, first), (other, second) = list(forms.items())[:2]
-    return f"{first.name} is {one} and {second.name} {other}: {quote(first.text, 30)}, {quote(second.text, 30)}"
+    frequent = [part for part in shared if 2 * sum(part in parts for parts in others) >= len(others)]
+    if len(frequent) < 2 and len(shared) < min_shared * len(own):
+        return None
+    everyone = [key, *others]
+    centre = _centrality(key, everyone)
+    if any(_centrality(parts, everyone) > centre for parts in others):
+        return None
+    if all(_centrality(parts, everyone) == centre for parts in others):  # A balanced design has no centre.
+        return None
+    return f"The key is made of the parts that recur most among the choices: {', '.join(sorted(shared))}."
 
 
-def _form(choice: Choice) -> str:
-    first = choice.words[0]
-    if first in ("to", "in", "on", "at", "by", "for", "from", "with", "during", "so", "because"):
-        return "prep"
-    if first in ("it", "they", "he", "she", "there", "we", "you", "i") or not {
-        "is",
-        "are",
-        "was",
-        "were",
-    }.isdisjoint(choice.words[:5]):
-        return "clause"
-    if first.endswith("ing") and len(first) > 5:
-        return "ing"
-    return "other"
+def _parts(choice: Choice) -> set[str]:
+    plain = "".join(choice.words).isalpha() and "<" not in choice.text and ">" not in choice.text
+    return set(choice.words if plain else _PART.findall(choice.lower)) - _FUNCTION_WORDS
 
 
-def _roots(words: Iterable[str]) -> dict[str, str]:
-    """Content words by their first letters, which is stemming enough to pair "mineral" with "minerals"."""
-    return {
-        word.removesuffix("s")[:6]: word
-        for word in words
-        if len(word) > 2 and word not in _FUNCTION_WORDS and word.isalpha()
-    }
+def _centrality(parts: set[str], everyone: list[set[str]]) -> float:
+    """The sum of its Jaccard similarities to the choices."""
+    return round(sum(len(parts & other) / (len(parts | other) or 1) for other in everyone), 9)
+
+
+@lru_cache(maxsize=1 << 16)
+def _root(word: str) -> str:
+    """A content word's first letters, which is stemming enough to pair "mineral" with "minerals"; else empty."""
+    return word.removesuffix("s")[:6] if len(word) > 1 and word not in _NO_ECHO and word.isalpha() else ""

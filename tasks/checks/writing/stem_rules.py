@@ -1,129 +1,126 @@
-"""Rules about the stem. Each returns its evidence where the item fails, and None where it passes."""
+"""Rules about the stem: whether it asks something, and how."""
 
 import re
+from functools import lru_cache
 
 from itemlint.tasks.checks.writing.wording import Wording, quote, quote_end
+from itemlint.tasks.text.lexicon import any_of, lexicon
 
-_WH = r"(?:what|which|who|whom|whose|where|when|why|how)"
-_COMMAND = (
-    r"(?:find|calculate|compute|determine|evaluate|solve|simplify|identify|select|choose|pick|name|state|give|list"
-    r"|estimate|express|convert|describe|explain|define|compare|discuss|predict|derive|write|match|rank|arrange"
-    r"|order|indicate|classify|translate|factor|obtain|show|prove|differentiate|distinguish|use|construct|outline)"
+# These two read a sentence in lower case with a full stop put before it, which is faster to search than an anchor.
+_COMMAND = re.compile(rf"(?:[,:;.] ?| (?:and|then) |[ .]please ){any_of('commands')} ")
+_QUESTION = re.compile(
+    r"[,:;.] ?(?:\w+ )?(?:what|how (?:many|much))\b(?! to\b)| which (?:one )?of\b"
+    r"|\.(?<=^.)(?:(?:\w+ )?(?:which|who|why|how|where)\b(?! to\b)"
+    r"|(?:should|can|does|do|is|are) (?:the|an?|it|you)\b)"
 )
-_ASKS = re.compile(
-    rf"(?:^|[,:;.] ?|\b(?:and|then|please) )(?:{_COMMAND} |(?:\w+ )?(?:what|which of|how (?:many|much))\b)"
-    r"|^(?:(?:in|of|for|to|at|on|by|from|under) )?(?:which|who|why|how|where)\b"
-    r"|\bwhich (?:one )?of (?:the|these)\b",
-    re.IGNORECASE,
-)
-_ANY_WH = re.compile(rf"\b{_WH}\b", re.IGNORECASE)
+_WH_WORDS = frozenset(["what", "which", "who", "whom", "whose", "where", "when", "why", "how"])
+_ASKING_WORDS = _WH_WORDS | lexicon("commands") | lexicon("auxiliaries")
 _DANGLING = re.compile(
-    r"\b(?:is|are|was|were|be|a|an|the|to|of|as|by|for|from|in|with|because|called|that) ?[:.]* ?\?$", re.IGNORECASE
+    r"\b(?:is|are|was|were|be|an?|the|to|of|as|by|for|from|in|with|because|called|that)[ :.]*\?$"
 )
 
 _BLANK = re.compile(
-    r"(?<![\w\\^}{)\]|])_+(?![\w{(\\])|_{2,}(?:\w_+)*|\[blank\]|<blank>|\(blank\)|(?:\\_){2,}"
-    r"|\\underline\{(?:\\q?quad|\\hspace\{[^}]*\}|[\\ ~])*\}",
-    re.IGNORECASE,
+    r"(?<![^\s\"(])_(?=[\s.,;:?!\"-]|$)|(?<!_x[0-9a-f]{4})_{2,}(?:\w_+)*|[\[<(]blank[\]>)]|(?:\\_){2,}"
+    r"|\\underline\{(?:\\q?quad|\\hspace\{[^}]*\}|[\\ ~])*\}"
 )
-_DUNDER = re.compile(r"__[a-z]+__")
-_INSTRUCTION = re.compile(r"[\W_]*(?:\(.*\)\W*)?")
+_DUNDER = re.compile(r"(?<!_)__[a-z]{2,}__(?!_)")
+_NOTHING_BUT_AN_ASIDE = re.compile(r"[\W_]*(?:\(.*\)\W*)?")
 
-_EXCLUDING = re.compile(
-    r"\b(?:not|cannot|never|false|incorrect|incorrectly|untrue|inaccurate|unlikely"
-    r"|(?<!at )least (?:likely|accurate|appropriate|effective|useful|important|helpful|consistent))\b(?!-)"
-    r"(?! only| positives?| negatives?)|n't\b",
-    re.IGNORECASE,
-)
-_SHOUTED = re.compile(r"\b(?:NOT|EXCEPT|FALSE|INCORRECT|CANNOT|NEVER|(?<!AT )LEAST)\b")
-_EXCEPT = re.compile(
-    r"\b(?:except(?: for)?|with the exception of|but)(?: one| which(?: one| of \w+(?: \w+)?)?)?[\W_]*$"
-    r"|\b(?:all|each) (?:but|except) (?:one|which)\b|\bwhich (?:one )?is the exception\b",
-    re.IGNORECASE,
-)
-_SELECTING = re.compile(r"\b(?:which|what|who|where|identify|select|choose|pick)\b", re.IGNORECASE)
-_BACKGROUND = re.compile(
-    r"\b(?:if|when|because|since|although|though|while|unless|whether|why|but|assuming|given|so that|despite"
-    r"|probability|reason|explains?)\b|\"",
-    re.IGNORECASE,
-)
-_RELATIVE = re.compile(r"\b(?:that|who|where)\b", re.IGNORECASE)
-_TRUE_OR_FALSE = re.compile(r"\btrue(?: or |/| and |, )false\b|\b(?:or|and) not\b", re.IGNORECASE)
-
-# What is left of a stem like "Which of the following statements is most accurate?" names no subject.
-_FRAME_WORDS = frozenset(
-    """which what one ones of the these those following below is are a an not most best least statement statements
-    sentence sentences option options choice choices answer claim claims true false correct incorrect accurate right
-    wrong select choose identify pick find all except likely given here among would be could s""".split()  # noqa: SIM905
-)
-_TRUTH_WORDS = frozenset(["true", "false", "correct", "incorrect", "accurate"])
+_FRAME_WORDS = lexicon("stem_frame")
+_ASKS_WHICH_IS_TRUE = re.compile(r"which(?: \w+){0,5} (?:is|are)(?: not)? (?:true|false|correct|incorrect)\W*")
 # A sentence to finish sets a task where its last words say what kind of thing is missing.
 _NAMES_THE_GAP = re.compile(
-    r"\b(?:is|are|was|were|be|as|called|termed|named|equals?|a|an|the|of|because|by|in|to|for|from|that|with|on|at"
-    r"|about|approximately|when|if)[\W_]*$|[=:_]\W*$",
-    re.IGNORECASE,
+    r"(?:\b(?:is|are|was|were|be|as|called|termed|named|equals?|an?|the|of|because|by|in|to|for|from|that|with|on"
+    r"|its|their|at|about|approximately|when|if|except)|[=:])\W*$"
 )
+# This threshold and those of the other rules are chosen by benchmarks/writing_rules.py.
 MAX_WORDS_OF_A_BARE_LEAD_IN = 6
+
+_DEBRIS = re.compile(
+    r"\[(?:header|title|step|substeps)\]|</?(?:p|br|div|span|img)\b[^>]*>|&(?:nbsp|amp|quot|lt|gt);"
+)
+_DOUBLED = re.compile(r" (the|an|of|to|in|is|are|can|and|for|what|will) \1 ")
+_SOURCE = re.compile(
+    r"\b(?:table|figure|fig\.|exhibit) \d|(?<=\b(?:on|to|in|of) )(?:the|this|your) "
+    r"(?:author|passage|text(?:book)?|chapter|lecture|reading|video|article|poll|survey|story)\b(?! of| [\"'])"
+)
 
 
 def focused_stem(wording: Wording) -> str | None:
-    return f"The stem asks no question: {quote_end(wording.stem)}" if _is_fragment(wording) else None
+    if _is_true_or_false(wording) or no_fill_in_blank(wording):  # A blank is one fault, under its own rule.
+        return None
+    if _is_fragment(wording):
+        return f"The stem asks no question: {quote_end(wording.stem)}"
+    if "?" not in wording.stem and _is_unfinished_question(wording.sentences[-1]):
+        return f"The question is cut off, or has no question mark: {quote_end(wording.stem)}"
+    return None
 
 
 def problem_in_stem(wording: Wording, max_words: int = MAX_WORDS_OF_A_BARE_LEAD_IN) -> str | None:
     words = wording.stem_words
+    if _is_true_or_false(wording):
+        return None
     if not wording.item.passage and _FRAME_WORDS.issuperset(words):
         return f"The stem names no subject: {quote(wording.stem)}"
-    if _is_fragment(wording) and not _blanks(wording.stem):
-        if len(words) <= max_words and "=" not in wording.stem:
-            return f"The stem is too short to set a task: {quote(wording.stem)}"
-        if not _NAMES_THE_GAP.search(wording.stem[-40:]) and "statement" not in words:
-            return f"The stem breaks off without saying what is sought: {quote_end(wording.stem)}"
+    if _ASKS_WHICH_IS_TRUE.fullmatch(wording.lower_stem):
+        return f"The stem leaves the question to the choices: {quote(wording.stem)}"
+    if _is_fragment(wording) and not _blanks(wording) and "=" not in wording.sentences[-1]:
+        if len(words) <= max_words and not wording.item.passage:
+            return f"The stem is too short a lead-in to set a task: {quote(wording.stem)}"
+        if not _NAMES_THE_GAP.search(wording.lower_stem[-30:]):
+            return f"The stem ends without saying what is sought: {quote_end(wording.stem)}"
     return None
 
 
-def avoid_negatives(wording: Wording) -> str | None:
-    sentences = wording.sentences
-    asking = [s for s in sentences if s.endswith("?")][-1:] or [s for s in sentences if _ASKS.search(s)][-1:]
-    for sentence in {*asking, sentences[-1]} if not asking or _EXCEPT.search(sentences[-1][-60:]) else asking:
-        if word := _negative(_TRUE_OR_FALSE.sub("", sentence)):
-            return f"The question turns on {quote(word)}: {quote_end(sentence)}"
+def clear_language(wording: Wording) -> str | None:
+    """Code sees only the gross cases: damaged text, and a source that did not come with the item."""
+    if found := _DEBRIS.search(wording.lower_stem):
+        return f"The stem holds leftover markup: {quote(found[0])}"
+    if found := _DOUBLED.search(wording.lower_stem):
+        return f"The stem repeats a word: {quote(found[0])}"
+    if len(wording.sentences) == 1 and not wording.item.passage and (found := _SOURCE.search(wording.lower_stem)):
+        return f"The stem leans on {quote(found[0])}, which is not given."
+    if len(wording.sentences) > 1 and "?" not in wording.stem:
+        last = wording.sentences[-1]
+        if (last[0].islower() and len(last.split()) <= 3) or _is_unfinished_question(last):
+            return f"The stem breaks off: {quote_end(wording.stem)}"
     return None
 
 
 def no_fill_in_blank(wording: Wording) -> str | None:
-    for blank in _blanks(wording.stem)[:1]:
-        if not _INSTRUCTION.fullmatch(wording.stem, blank.end()) or len(_blanks(wording.stem)) > 1:
-            return f"The stem goes on after a blank: {quote(wording.stem[max(0, blank.start() - 25) :])}"
+    blanks = _blanks(wording)
+    if len(blanks) > 1 or (blanks and not _NOTHING_BUT_AN_ASIDE.fullmatch(wording.lower_stem, blanks[0].end())):
+        return f"The stem goes on after a blank: {quote(wording.stem[max(0, blanks[0].start() - 25) :])}"
     return None
 
 
-def _blanks(stem: str) -> list[re.Match[str]]:
+def asks(sentence: str) -> bool:
+    """Whether a sentence with no question mark sets a task all the same."""
+    marked = f".{sentence.lower()}"
+    return bool(_COMMAND.search(marked) or _QUESTION.search(marked))
+
+
+def _is_unfinished_question(sentence: str) -> bool:
+    marked = f".{sentence.lower()}"
+    return ":" not in sentence and bool(_QUESTION.search(marked)) and not _COMMAND.search(marked)
+
+
+def _is_true_or_false(wording: Wording) -> bool:
+    """A statement is the proper stem of such an item."""
+    return len(wording.choices) == 2 and wording.choice_words in ({"true", "false"}, {"yes", "no"})
+
+
+@lru_cache(maxsize=1)  # Two rules ask, one after the other.
+def _is_fragment(wording: Wording) -> bool:
+    if "?" not in wording.stem:
+        return _ASKING_WORDS.isdisjoint(wording.stem_words) or not any(map(asks, reversed(wording.sentences)))
+    if not _DANGLING.search(wording.lower_stem[-16:]) or wording.stem.count("?") > 1:
+        return False
+    return _WH_WORDS.isdisjoint(re.findall(r"\w+", wording.sentences[-1].lower()))
+
+
+def _blanks(wording: Wording) -> list[re.Match[str]]:
+    stem = wording.lower_stem
     if "_" not in stem and "blank" not in stem and "\\underline" not in stem:
         return []
     return list(_BLANK.finditer(_DUNDER.sub(lambda name: "x" * len(name[0]), stem)))
-
-
-def _is_fragment(wording: Wording) -> bool:
-    if "?" in wording.stem:
-        last = wording.sentences[-1]
-        return bool(_DANGLING.search(last[-20:])) and not _ANY_WH.search(last) and wording.stem.count("?") == 1
-    return not any(_ASKS.search(sentence) for sentence in wording.sentences)
-
-
-def _negative(sentence: str) -> str | None:
-    """The word that makes a sentence ask for the false or excluded choice."""
-    if found := _EXCEPT.search(sentence[-60:]):
-        return found[0].strip(" :?._")
-    if not sentence.isupper() and (found := _SHOUTED.search(sentence)):
-        return found[0]
-    for found in _EXCLUDING.finditer(sentence):
-        before, after = sentence[: found.start()], sentence[found.end() :]
-        if selecting := list(_SELECTING.finditer(before)):
-            if not _BACKGROUND.search(before, selecting[0].end()):
-                return found[0]
-        elif len(after.split()) <= 4 and not after.endswith((".", "?")):
-            clause = before.rpartition(",")[2] + after
-            if not _BACKGROUND.search(clause) and not _RELATIVE.search(before):
-                return found[0]
-    return None

@@ -1,28 +1,30 @@
 """An item's text, taken apart once for all the rules in code."""
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 from itemlint.item import Item, letter
+from itemlint.tasks.text.language import is_english
+from itemlint.tasks.text.lexicon import lexicon
 from itemlint.tasks.text.meta_options import MetaKind, meta_kind
-from itemlint.tasks.text.normalize import tidy
+from itemlint.tasks.text.normalize import tidy, words
 
-_WORD = re.compile(r"[^\W_]+")
-_SENTENCE_END = re.compile(r"""(?:(?<=[a-z0-9)\]"'$%][.!])|(?<=\?)|(?<=[.!?]["']))\s+(?=[^a-z])|(?<=[a-z]{3}\.) """)
+_SENTENCE_END = re.compile(r"""([.!?](?:(?<=[a-z]{3}\.) |(?<=[a-z0-9)\]"'$%][.!]) (?=[^a-z])|(?<=\?) |["'] ))""")
+_PUNCTUATION = bytes(byte if chr(byte).isalnum() or byte == 10 else 32 for byte in range(256))
 
+_META_OPENERS = lexicon("meta_openers")
+_UNDECIDABLE_WORDS = lexicon("undecidable")
 _UNDECIDABLE = re.compile(
     r"(?:(?:it|this|that|the (?:\w+ ){1,3}?) ?)?"
-    r"(?:can ?not|can't|could not) be (?:determined|answered|decided|known)\b.*"
-    r"|(?:there is |there's |we have )?(?:not enough|insufficient|inadequate) (?:information|data|info)\b.*"
-    r"|(?:the )?(?:data|information)(?: given| provided)? (?:is |are )?"
-    r"(?:inadequate|insufficient|not sufficient)\b.*"
-    r"|(?:it is )?(?:impossible|not possible|unable) to (?:determine|tell|say|know)"
-    r"(?:\W*| (?:from|with|without|based|given|because)\b.*)"
-    r"|(?:more|additional) (?:information|data) (?:is|are) (?:needed|required)\b.*"
-    r"|no (?:correct|right) (?:answer|option|choice)\b.*"
+    r"(?:can ?not|can't|could not) be (?:determined|answered|decided|known)\b"
+    r"|(?:there is |there's |we have )?(?:not enough|insufficient|inadequate) (?:information|data|info)\b"
+    r"|(?:the )?(?:data|information)(?: given| provided)? (?:is |are )?(?:inadequate|insufficient|not sufficient)\b"
+    r"|(?:it is )?(?:impossible|not possible|unable|cannot) (?:to )?(?:determine|tell|say|know)"
+    r"(?:\W*$| (?:from|with|without|based|given|because)\b)"
+    r"|(?:more|additional) (?:information|data) (?:is|are) (?:needed|required)\b"
+    r"|no (?:correct|right) (?:answer|option|choice)\b"
 )
-_UNDECIDABLE_HINT = re.compile("determin|answer|decided|known|info|data| to (?:tell|say|know)|no correct|no right")
+_BARE: dict[str, MetaKind] = {"all": "all", "both": "all", "none": "none", "neither": "none"}
 _COUNTING = re.compile(r"\bhow (?:many|much)\b")
 
 
@@ -40,36 +42,56 @@ class Choice(NamedTuple):
 class Wording:
     def __init__(self, item: Item) -> None:
         self.item = item
-        self.stem = tidy(item.question)
-        self.stem_words = _WORD.findall(self.stem.lower())
-        self.choices: list[Choice] = []
+        texts = list(map(tidy, (item.question, *item.choices)))
+        joined = "\n".join(texts).lower()
+        lower, split = joined.split("\n"), _words_by_line(joined)
+        self.stem, self.lower_stem, self.stem_words = texts[0], lower[0], split[0]
+        self.sentences = _sentences(self.stem)
+        self.choice_words: set[str] = set().union(*split[1:])
+        self.english = is_english(joined, self.choice_words.union(self.stem_words))
+        """None where the item gives no sign of its language."""
+
+        self.choices = list(
+            map(Choice._make, zip(range(len(texts) - 1), texts[1:], lower[1:], split[1:], strict=True))
+        )
         """The choices that are no meta-options."""
         self.meta: list[tuple[MetaKind, Choice]] = []
-        for position, given in enumerate(item.choices):
-            text = tidy(given)
-            lower = text.lower()
-            choice = Choice(position, text, lower, _WORD.findall(lower))
-            if kind := self._meta_kind(choice):
-                self.meta.append((kind, choice))
-            else:
-                self.choices.append(choice)
-        self.key = next((choice for choice in self.choices if choice.position == item.key), None)
+        self._set_meta_options_aside()
+        key = item.key
+        self.key = next((choice for choice in self.choices if choice.position == key), None)
         """None also where the key is a meta-option."""
         self.distractors = [choice for choice in self.choices if choice is not self.key]
 
-    @cached_property
-    def sentences(self) -> list[str]:
-        return _SENTENCE_END.split(self.stem)
+    def _set_meta_options_aside(self) -> None:
+        undecidable = not _UNDECIDABLE_WORDS.isdisjoint(self.choice_words)
+        for choice in [c for c in self.choices if undecidable or (c.words and c.words[0] in _META_OPENERS)]:
+            kind: MetaKind | None = None
+            if undecidable and _UNDECIDABLE.match(choice.lower):
+                kind = "none"
+            elif choice.words and choice.words[0] in _META_OPENERS:
+                kind = self._bare_kind(choice) if len(choice.words) == 1 else meta_kind(choice.text)
+            if kind:
+                self.meta.append((kind, choice))
+                self.choices.remove(choice)
 
-    def _meta_kind(self, choice: Choice) -> MetaKind | None:
-        if choice.words in (["none"], ["all"]):
-            # Alone, the word answers "how many?", and otherwise points at the other choices.
-            if choice.position < len(self.item.choices) - 1 and _COUNTING.search(self.stem.lower()):
-                return None
-            return "none" if choice.words == ["none"] else "all"
-        if _UNDECIDABLE_HINT.search(choice.lower) and _UNDECIDABLE.fullmatch(choice.lower):
-            return "none"
-        return meta_kind(choice.text)
+    def _bare_kind(self, choice: Choice) -> MetaKind | None:
+        """A lone "none" points at the other choices where it follows them, unless it is a count like "two"."""
+        if choice.position < max(2, len(self.item.choices) - 2):
+            return None
+        if _COUNTING.search(self.lower_stem) and not any(word.isdigit() for word in self.choice_words):
+            return None
+        return _BARE.get(choice.words[0])
+
+
+def _words_by_line(text: str) -> list[list[str]]:
+    if text.isascii():  # Five times as fast as a regular expression.
+        return [line.split() for line in text.encode().translate(_PUNCTUATION).decode().split("\n")]
+    return [words(line) for line in text.split("\n")]
+
+
+def _sentences(text: str) -> list[str]:
+    parts = _SENTENCE_END.split(text)
+    return [(body + end).rstrip() for body, end in zip(parts[::2], [*parts[1::2], ""], strict=True)]
 
 
 def quote(text: str, limit: int = 70) -> str:
