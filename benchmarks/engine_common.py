@@ -1,0 +1,53 @@
+"""What the engine's benchmarks share: the loopback server's setting, and itemlint as a process."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))  # The scriptable server is the tests'.
+
+DATA = ROOT.parent / "shared" / "data"
+LATENCY = 0.2
+CONNECTIONS = 64
+MODEL = "openai/gpt-4.1-mini"
+# No real key is sent, even to loopback.
+ENVIRONMENT = {**os.environ, "OPENAI_API_KEY": "not-a-key", "LITELLM_OFFLINE_MODE": "true", "DO_NOT_TRACK": "1"}
+
+
+def print_setting():
+    load = f", load average {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}{load}")
+    print(
+        f"{LATENCY * 1000:.0f} ms latency and {CONNECTIONS} connections: at most {CONNECTIONS / LATENCY:.0f} calls/s\n"
+    )
+
+
+def write_audit(data, count, url, folder, **settings):
+    """A config for writing and shortcuts on the first MMLU items, with the server as its judge."""
+    lines = (data / "benchmarks" / "mmlu.jsonl").read_text("utf-8").split("\n")[:count]
+    (folder / "mmlu.jsonl").write_text("\n".join(lines), "utf-8")
+    config = {
+        "benchmarks": [{"path": "mmlu.jsonl"}],
+        "judges": [{"model": MODEL, "api_base": url}],
+        "checks": ["writing", "shortcut"],
+        "concurrency": CONNECTIONS,
+        **settings,
+    }
+    (folder / "audit.yaml").write_text(json.dumps(config))
+    return folder / "audit.yaml"
+
+
+def start_run(config, home, **options):
+    command = [sys.executable, "-c", "from itemlint.cli.main import main; main()", "run", config, "--home", home]
+    with home.with_suffix(".log").open("a") as log:
+        return subprocess.Popen(command, env=ENVIRONMENT, stdout=log, stderr=log, **options)
+
+
+def finish_run(config, home, allowed=(0,)):
+    if (code := start_run(config, home).wait()) not in allowed:
+        sys.exit(f"itemlint exited with {code}:\n{home.with_suffix('.log').read_text()[-3000:]}")
+    return code
