@@ -4,21 +4,27 @@ import polars as pl
 
 from itemlint.finding import Finding
 from itemlint.tasks.checks.base import Check, Context, Outcome
+from itemlint.tasks.checks.duplicate.compare import Twin
+from itemlint.tasks.checks.duplicate.search import groups, twins_within
+
+EXACT = "exact_duplicate"
+NEAR = "near_duplicate"
 
 
 def run(context: Context) -> Outcome:
-    firsts: dict[object, str] = {}
-    findings = []
-    groups = {}
-    for item in context.benchmark.items:
-        first = firsts.setdefault((item.full_question, item.choices), item.item_id)
-        if first == item.item_id:
-            findings.append(Finding(item.item_id, "exact_duplicate", "clear"))
-        else:
-            groups |= {first: first, item.item_id: first}
-            findings.append(Finding(item.item_id, "exact_duplicate", "flagged", f"Repeats {first}."))
-    table = pl.DataFrame({"item_id": list(groups), "group_id": list(groups.values())})
+    items, near = context.benchmark.items, context.config.duplicate.near
+    twins, firsts = twins_within(items, near), groups(items, near)
+    findings = [
+        _finding(item.item_id, check_id, twins.get(item.item_id)) for check_id in (EXACT, NEAR) for item in items
+    ]
+    table = pl.DataFrame({"item_id": list(firsts), "group_id": list(firsts.values())})
     return Outcome(findings, {"duplicate_groups": table})
 
 
-CHECK = Check("exact_duplicate", "duplicate", run)
+def _finding(item_id: str, check_id: str, twin: Twin | None) -> Finding:
+    if twin is None or (twin.kind == "exact") != (check_id == EXACT):
+        return Finding(item_id, check_id, "clear")
+    return Finding(item_id, check_id, "flagged", f"Repeats {twin.describe()}.", details=twin.details())
+
+
+CHECK = Check("duplicates", "duplicate", run, ids=lambda _: (EXACT, NEAR))
