@@ -9,7 +9,7 @@ class ShortcutConfig(Section):
     """Items that can be answered from the choices alone."""
 
     guessers: OneOrMany[str] | None = None
-    """The judges that see only the choices; the majority decides. By default the first judge; `[]` makes no calls."""
+    """The judges that see only the choices, by majority. By default, the first; `[]` makes no calls."""
     judge: str | None = None
     """The judge that compares a guessed question with the real one. By default, the first."""
 

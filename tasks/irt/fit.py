@@ -19,8 +19,8 @@ Floats = NDArray[np.float64]
 MAX_ROUNDS = 60
 TOLERANCE = 2e-3
 MAX_STEP = 1.0
-# Bounds on the priors' variances. Without a floor no slope could turn negative among models of like ability; without
-# a ceiling the items that every model gets right would run off to infinity.
+# Bounds on the priors' variances. Without a floor no slope could turn negative among models of like ability;
+# without a ceiling the items that every model gets right would run off to infinity.
 SLOPE_VARIANCE = (0.25, 1.0)
 INTERCEPT_VARIANCE = (1.0, 9.0)
 
@@ -68,7 +68,8 @@ def fit_2pl(scores: Floats) -> Fit:
 
 
 def _chances(slope: Floats, intercept: Floats, ability: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.outer(slope, ability) - intercept[:, None]))
+    odds_against: Floats = np.exp(-np.outer(slope, ability) - intercept[:, None])
+    return 1 / (1 + odds_against)
 
 
 def _residuals(right: Floats, seen: Floats, chances: Floats) -> tuple[Floats, Floats]:

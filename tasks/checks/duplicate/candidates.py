@@ -58,8 +58,8 @@ def candidate_pairs(texts: pl.DataFrame, sketches: Sketches, split: int | None =
     alphabetical = texts.with_row_index().sort("stem", "index")["index"].to_numpy().astype(np.int64)
     digits = texts["stem"].str.replace_all("[^0-9]+", "").hash().to_numpy()
     buckets = [texts[name].hash().to_numpy() for name in texts.columns if name != "stem"]
-    for band in np.split(sketches.astype(np.uint64), BANDS, axis=1):
-        buckets.append(np.bitwise_xor.reduce(_mixed(band + np.arange(BAND_SIZE, dtype=np.uint64)), axis=1))
+    for band in np.split(sketches, BANDS, axis=1):
+        buckets.append(np.bitwise_xor.reduce(_mixed(band.astype(np.uint64)), axis=1))
 
     codes = []
     for bucket in buckets:

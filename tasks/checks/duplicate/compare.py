@@ -39,7 +39,7 @@ class Form:
 
     @classmethod
     def of(cls, item: Item) -> Self:
-        choices = [wording.compact(choice) for choice in item.choices]
+        choices = wording.compact_all(item.choices)
         key = "\n".join(sorted(choices[at] for at in item.keys)) or (
             item.reference and wording.compact(item.reference)
         )

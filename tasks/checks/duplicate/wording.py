@@ -1,6 +1,7 @@
 """How much two texts differ, in ways that matter to what an item asks."""
 
 import re
+from collections.abc import Sequence
 from enum import IntEnum
 
 from rapidfuzz.distance import OSA, Indel
@@ -27,7 +28,15 @@ _DECISIVE = frozenset(
 _NUMBERING = re.compile(r"(?:q(?:uestion)? ?\d*[.:)]|\d{1,4}[.)]) (?=\D)")
 # Prose punctuation. What carries meaning in a formula stays: 1.5, 1:2, x-y, f'(x), n!, brackets and operators.
 _PUNCTUATION = re.compile(
-    r"""["`$_?;。、…]|[.,:](?:(?!\d)|(?<=[a-z]{2}.))|-(?<=[a-z]{2}-)(?=[a-z]{2})|'(?=[a-z])|['!](?<=[a-z]{2}.)|\( ?\)"""
+    r"""["`$_?;。、….,:'!(-]  # one class first, which lets the engine skip along quickly
+    (?: (?<=["`$_?;。、…])
+      | (?<=[.,:]) (?!\d)
+      | (?<=[a-z]{2}[.,:'!])
+      | (?<=[a-z]{2}-) (?=[a-z]{2})
+      | (?<=') (?=[a-z])
+      | (?<=\() [ ]? \)
+    )""",
+    re.VERBOSE,
 )
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(rf"[{_UNSPACED}]|(?:[^\W\d{_UNSPACED}]|[\u0900-\u0dff])+|\d+|\S")
@@ -55,6 +64,12 @@ def plain(text: str) -> str:
 def compact(text: str) -> str:
     """Equal for texts that differ in form alone."""
     return plain(text).replace(" ", "") or text.strip()
+
+
+def compact_all(texts: Sequence[str]) -> list[str]:
+    """`compact` for an item's choices, in one pass. A number that opens a choice is part of it."""
+    joined = _PUNCTUATION.sub("", normalize("\0".join(text.replace("\0", "") for text in texts)))
+    return [short or text.strip() for short, text in zip(joined.replace(" ", "").split("\0"), texts, strict=False)]
 
 
 def tokens(text: str) -> list[str]:

@@ -7,12 +7,11 @@ import polars as pl
 
 from itemlint.config.models import ModelConfig
 from itemlint.finding import Finding
-from itemlint.hashing import digest
 from itemlint.item import Item, letter
 from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
 from itemlint.tasks.checks.label_error.suspect_key import rank_keys
 from itemlint.tasks.checks.prompts import as_data, field, lettered, object_schema, position, prompt, shuffled
-from itemlint.tasks.llm.request import Caller, NoAnswer, Request
+from itemlint.tasks.llm.request import Caller, NoAnswer, Request, fingerprint
 
 CHECK_ID = "key_review"
 
@@ -45,13 +44,13 @@ async def run(context: Context) -> Outcome:
     )
     top = set(doubted.sort("score", "item_id", descending=[True, False])["item_id"].head(settings.review_top))
     suspects = [item for item in items if item.item_id in top]
-    reviews = await context.llm.each(suspects, partial(_review, judge, context.llm), "Reviewing keys")
+    reviews = await context.llm.each(suspects, partial(review_key, judge, context.llm), "Reviewing keys")
     passed_over = "Not among the most suspect keys; see label_error.review_top."
     rest = [Finding(item.item_id, CHECK_ID, "unchecked", passed_over) for item in items if item.item_id not in top]
     return Outcome([*reviews, *rest])
 
 
-async def _review(judge: ModelConfig, llm: Caller, item: Item) -> Finding:
+async def review_key(judge: ModelConfig, llm: Caller, item: Item) -> Finding:
     order = shuffled(item)
     choices = lettered(item, order)
     schema = object_schema(
@@ -63,7 +62,7 @@ async def _review(judge: ModelConfig, llm: Caller, item: Item) -> Finding:
     answer = await llm.ask(
         Request(judge, CHECK_ID, item.item_id, prompt(CHECK_ID), user, partial(_parse, order), 400, schema)
     )
-    source, mark = f"judge:{judge.name}", digest(judge.model, prompt(CHECK_ID))
+    source, mark = f"judge:{judge.name}", fingerprint(judge, prompt(CHECK_ID))
     if isinstance(answer, NoAnswer):
         return answer.finding(item.item_id, CHECK_ID, source)._replace(fingerprint=mark)
     review = answer.value

@@ -38,7 +38,8 @@ _PASSAGE = re.compile(
     _pointer("passage|excerpt|paragraph") + r"|(?:in|of|from) (?:the|this) (?:passage|excerpt)\b(?! (?:of|to)\b))"
 )
 _OTHER_ITEM = re.compile(
-    r"\b(?:in|of|from|to) (?:(?:question|problem) \d+(?:[.-]\d+)?|the (?:previous|preceding) (?:question|problem))\b"
+    r"\b(?:in|of|from|to) (?:(?:question|problem) \d+(?:[.-]\d+)?"
+    r"|the (?:previous|preceding) (?:question|problem))\b"
 )
 _EMBEDDED = re.compile(r"\[asy\]|<img|<image|<svg|!\[|\\begin\{|\\includegraphics")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")

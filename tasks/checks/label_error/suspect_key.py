@@ -12,8 +12,8 @@ from itemlint.tasks.irt.parameters import Parameters, estimate_parameters, score
 
 CHECK_ID = "suspect_key"
 
-# A logistic regression on the MMLU-Redux experts' labels, in units of the margin and rounded. The category's lift is
-# not fitted: it is a log prior odds ratio, so it enters at 1 / the margin's coefficient. benchmarks/detectors.py
+# A logistic regression on the MMLU-Redux experts' labels, in units of the margin and rounded. The category's lift
+# is not fitted: it is a log prior odds ratio, so it enters at 1 / the margin's coefficient. benchmarks/detectors.py
 # refits the others with each subject left out.
 WEIGHTS = {"margin": 1.0, "balking": 1.3, "reversal": 0.4, "brevity": 0.3, "category_lift": 0.7}
 # About 2 in 3 flags are errors by those labels. At a score of 0.7 it is 1 in 2.
@@ -52,7 +52,7 @@ def _finding(row: dict[str, Any]) -> Finding:
     evidence = f"{row['n_key']} of {row['n_models']} models gave the key"
     evidence += f", and {row['n_rival']} gave {row['rival']}." if row["n_rival"] else "."
     status: Status = "clear"
-    if row["weight"] < MIN_LEAD:
+    if row["known_weight"] < MIN_LEAD:
         status, evidence = "unchecked", "Too few able models' picks are known to doubt a key. Add --predictions."
     elif row["lead"] >= MIN_LEAD and _agreed(row["margin"], row["score"]):
         status = "flagged"
@@ -79,7 +79,7 @@ def _misread(ranked: pl.DataFrame) -> list[str]:
         return []
     return [
         f"On {len(outvoted)} of {len(ranked)} items the models agree on an answer that is not the key. "
-        "Check with `itemlint preview` that the keys are read rightly, and that the models saw this order of choices."
+        "Check with `itemlint preview` how the keys are read, and that the models saw the choices in this order."
     ]
 
 

@@ -36,6 +36,8 @@ def key_signals(items: Sequence[Item], answers: pl.DataFrame, item_parameters: p
     )
     tallies = votes.group_by("item_id").agg(
         weight=_exact_sum(pl.col("weight")),
+        # Some logs say only whether an answer was right.
+        known_weight=_exact_sum(pl.col("weight") * (pl.col("pick").is_not_null() | (pl.col("right") > 0.5))),
         key_weight=_exact_sum(pl.col("weight") * pl.col("right")),
         balking=_exact_sum(pl.col("surprise") * pl.col("stake")) / _exact_sum(pl.col("stake")),
         n_models=pl.col("model").n_unique(),
