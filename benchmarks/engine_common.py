@@ -22,7 +22,7 @@ def print_setting():
     load = f", load average {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}{load}")
     print(
-        f"{LATENCY * 1000:.0f} ms latency and {CONNECTIONS} connections: at most {CONNECTIONS / LATENCY:.0f} calls/s\n"
+        f"{LATENCY * 1000:.0f} ms latency, {CONNECTIONS} connections: limit {CONNECTIONS / LATENCY:.0f} calls/s\n"
     )
 
 
@@ -42,7 +42,7 @@ def write_audit(data, count, url, folder, **settings):
 
 
 def start_run(config, home, **options):
-    command = [sys.executable, "-c", "from itemlint.cli.main import main; main()", "run", config, "--home", home]
+    command = [sys.executable, "-m", "itemlint.cli.main", "run", config, "--home", home]
     with home.with_suffix(".log").open("a") as log:
         return subprocess.Popen(command, env=ENVIRONMENT, stdout=log, stderr=log, **options)
 

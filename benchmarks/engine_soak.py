@@ -34,7 +34,7 @@ def reading(server_id):
 
 async def soak(calls, url, home, server_id):
     judge = {"model": MODEL, "api_base": url}
-    config = Config(judges=[judge], concurrency=CONNECTIONS, engine={"timeout": 20})
+    config = Config(judges=[judge], concurrency=CONNECTIONS, engine={"timeout": 10})
     items = [Item(str(number), f"Question {number}? " + "Some words. " * 30) for number in range(calls)]
     readings, done, failed, started = [], 0, 0, time.monotonic()
 
@@ -61,13 +61,13 @@ async def soak(calls, url, home, server_id):
     settled = [each for each in readings[1:] if each[2] == readings[-1][2]]
     print(f"\nMemory at the end is {settled[-1][0] / settled[0][0]:.3f} times that after warming up.")
     print(
-        f"At most {max(each[1] for each in readings)} sockets, {reading(server_id)[1]} left open. {failed} calls failed."
+        f"At most {max(each[1] for each in readings)} sockets, {reading(server_id)[1]} left. {failed} calls failed."
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--calls", type=int, default=20_000)
+    parser.add_argument("--calls", type=int, default=30_000)
     calls = parser.parse_args().calls
     print_setting()
     command = [sys.executable, "-m", "tests.support.llm_server", "--latency", str(LATENCY), "--faults", "0.01"]

@@ -20,7 +20,7 @@ async def plan(config: Config, home: Home) -> pl.DataFrame:
 
 
 def load_all(config: Config, home: Home) -> list[Benchmark]:
-    return [load_benchmark(entry, home) for entry in config.benchmarks]
+    return [load_benchmark(entry, home, config.writing.rulebook()) for entry in config.benchmarks]
 
 
 async def find_pending(benchmarks: Sequence[Benchmark], engine: Engine) -> None:
