@@ -1,6 +1,7 @@
 """A benchmark's items from a file, folder, glob or dataset."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
@@ -9,13 +10,15 @@ from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.errors import InputError
 from itemlint.home import Home
 from itemlint.item import Item
+from itemlint.tasks.ingest.catalogue import look_up
 from itemlint.tasks.ingest.containers.files import Blob, find_files, read_file, unpacked
 from itemlint.tasks.ingest.containers.table import Table, rejection, require_mostly_read
+from itemlint.tasks.ingest.hub import open_dataset
 from itemlint.tasks.ingest.ids import with_ids
 from itemlint.tasks.ingest.item_files import UnknownLayout, describe, parse_file
 from itemlint.tasks.ingest.parsing import AmbiguousKeys, Parsed
 from itemlint.tasks.ingest.records import tables_in
-from itemlint.tasks.ingest.splits import EVALUATION_SPLITS, category_of, in_split, split_of
+from itemlint.tasks.ingest.splits import SourceFile, category_of, split_of, split_options
 from itemlint.tasks.ingest.validation import Validator, check_bounds
 
 
@@ -35,54 +38,67 @@ def read_items(source: str | Path | BenchmarkConfig, home: Home, validate: Valid
     config = source if isinstance(source, BenchmarkConfig) else BenchmarkConfig.model_validate(str(source))
     if config.path is None:
         raise InputError(f"The benchmark '{config.name}' has no `path`.")
-    return _read_local(config.path, find_files(config.path), config, validate)
+    address, split, origin = config.path, config.split, None
+    if "://" not in address and not Path(address).is_absolute():
+        entry = look_up(address)
+        address, split, origin = entry.path, split or entry.split, entry.origin
+    if "://" not in address:
+        return _read_split(address, *_local_files(address), split, config, validate)
+    dataset = open_dataset(address, home)
+
+    def fetch(name: str) -> Blob:
+        return read_file(dataset.download(name))._replace(name=f"hf://datasets/{dataset.repo}/{name}")
+
+    found = _read_split(address, dataset.files, fetch, split, config, validate)
+    return replace(found, origin=origin, revision=dataset.commit, warnings=dataset.warnings + found.warnings)
 
 
-def _read_local(source: str, paths: list[Path], config: BenchmarkConfig, validate: Validator) -> ItemSet:
-    single = paths == [Path(source)]
-    root = source if Path(source).is_dir() else os.path.commonpath([path.parent for path in paths])
+def _local_files(source: str) -> tuple[list[SourceFile], Callable[[str], Blob]]:
+    paths = find_files(source)
+    if paths != [Path(source)]:
+        root = Path(source if Path(source).is_dir() else os.path.commonpath([path.parent for path in paths]))
+        return [_described(path.relative_to(root)) for path in paths], lambda name: read_file(root / name)
+    blobs = list(unpacked(read_file(paths[0])))
+    if len(blobs) == 1:
+        return [SourceFile(source, None, None)], lambda _: blobs[0]
+    members = {os.path.relpath(blob.name, source): blob for blob in blobs}  # an archive is read like a folder
+    return [_described(PurePath(name)) for name in members], members.__getitem__
+
+
+def _described(relative: PurePath) -> SourceFile:
+    return SourceFile(str(relative), split_of(relative), category_of(relative))
+
+
+def _read_split(
+    source: str,
+    files: list[SourceFile],
+    fetch: Callable[[str], Blob],
+    wanted: str | None,
+    config: BenchmarkConfig,
+    validate: Validator,
+) -> ItemSet:
+    """A test split with hidden keys gives way to the next."""
     found = ItemSet()
-    if single:  # an archive's members are a folder's files
-        blobs = list(unpacked(read_file(paths[0])))
-        single, root = len(blobs) == 1, source if len(blobs) > 1 else root
-        sources: dict[PurePath, Path | Blob] = {PurePath(os.path.relpath(b.name, root)): b for b in blobs}
-    else:
-        sources = {path.relative_to(root): path for path in paths}
-    options = _split_options(source, list(sources), None if single else config.split)
-    for split, names in options.items():
-        found = _read_files(source, {name: sources[name] for name in names}, config, validate, not single)
-        if split and not config.split:
-            found.warnings.append(
-                f"{source} holds several splits, of which {split} was read. Set `split` for another."
-            )
+    for split, chosen in split_options(source, files, wanted).items():
+        tables = [
+            (blob, table, file.category)
+            for file in chosen
+            for blob in unpacked(fetch(file.name))
+            for table in tables_in(blob, config.columns.names(), config.encoding)
+        ]
+        found = _read_tables(source, tables, config, validate)
+        if split:
+            found.warnings.append(f"{source} holds several splits; {split} was read. Set `split` for another.")
         if any(item.answer is not None for item in found.items):
             break
     return found
 
 
-def _split_options(source: str, names: list[PurePath], wanted: str | None) -> dict[str | None, list[PurePath]]:
-    """The sets of files to try, in order."""
-    splits = {split_of(name) for name in names}
-    if wanted and splits != {None}:
-        if chosen := [name for name in names if in_split(name, wanted)]:
-            return {wanted: chosen}
-        raise InputError(f"{source}: no split '{wanted}'; it has: {', '.join(sorted(filter(None, splits)))}")
-    if wanted and (chosen := [name for name in names if in_split(name, wanted)]):
-        return {wanted: chosen}
-    if len(splits - {None}) < 2:
-        return {None: names}
-    return {split: [n for n in names if split_of(n) == split] for split in EVALUATION_SPLITS if split in splits}
-
-
-def _read_files(
-    source: str, files: dict[PurePath, Path | Blob], config: BenchmarkConfig, validate: Validator, named: bool
+def _read_tables(
+    source: str, tables: list[tuple[Blob, Table, str | None]], config: BenchmarkConfig, validate: Validator
 ) -> ItemSet:
+    """Each table comes with the category that its file's name gives."""
     found = ItemSet()
-    tables: list[tuple[Blob, Table, str | None]] = []
-    for name, file in files.items():
-        for blob in [file] if isinstance(file, Blob) else unpacked(read_file(file)):
-            sheets = tables_in(blob, config.columns.names(), config.encoding)
-            tables += [(blob, table, category_of(name) if named else None) for table in sheets]
     results = _parse_all([(blob, table) for blob, table, _ in tables], config, found)
     batch = []
     for n, parsed in results.items():

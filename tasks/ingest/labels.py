@@ -17,7 +17,7 @@ from itemlint.tasks.ingest.choices import Choices
 from itemlint.tasks.ingest.containers.table import Record, Table, rejection, require_mostly_read
 from itemlint.tasks.ingest.matching import Matcher
 from itemlint.tasks.ingest.names import first, squash
-from itemlint.tasks.ingest.parsing import parse_items
+from itemlint.tasks.ingest.parsing import parse_embedded
 from itemlint.tasks.ingest.records import read_tables
 
 _VERDICT = ("flagged", "flawed", "verdict", "status", "label")
@@ -101,7 +101,7 @@ def _with_items(
     id_column = first(names.ID, set(map(squash, table.columns)))
     content = {}
     if id_column is None:
-        entries = parse_items(table, BenchmarkConfig(name=config.name), if_ambiguous="index0").entries
+        entries = parse_embedded(table.file, table.records, config, "index0").entries
         content = {id(record): item for record, item in entries}
     rows, unknown = [], []
     used: dict[str, Counter[int]] = {}

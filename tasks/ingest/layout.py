@@ -1,5 +1,6 @@
 """Which field of a record holds what, told from the fields' names and shapes."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -21,6 +22,10 @@ _CONVENTIONS: dict[str, KeyFormat] = {
     "sol1": "index0",  # PIQA
     "answera": "index1",  # SocialIQA
 }
+# AGIEval's copy on the Hub has only the prompt.
+_AGIEVAL_QUERY = re.compile(
+    r"(.*?)Q: (.*) Answer Choices: [^\0]*\nA: Among A through [A-Z], the answer is", re.DOTALL
+)
 _WRAPPERS = ("question", "row", "item", "data", "doc")
 
 
@@ -95,6 +100,8 @@ def read_draft(fields: Mapping[str, Any], columns: Columns) -> Draft:
         return None if name is None or is_blank(flat.get(name)) else as_text(flat[name], what)
 
     question, found = text(layout.question, "the question") or "", _choices(flat, layout)
+    if question.endswith("the answer is") and (templated := _AGIEVAL_QUERY.fullmatch(question)):
+        question = "\n\n".join(filter(None, templated.groups()))
     category = flat.get(layout.category or "")
     return Draft(
         layout,

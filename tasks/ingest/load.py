@@ -71,6 +71,7 @@ def _with_predictions(benchmark: Benchmark, runs: list[tuple[PredictionsFile, Ru
     rows = pl.concat(
         join_run(run, matcher, used[frozenset(run.rows["model"].unique())], source) for source, run in runs
     )
+    rows = report.without_look_alikes(rows)
     return replace(
         benchmark,
         predictions=report.predictions(rows),

@@ -127,7 +127,7 @@ def _distance(seen: Item, match: Match, named: Item | None, used: Counter[int]) 
 def _compare(seen: Item, item: Item) -> Match:
     if not seen.choices:
         return Match(item, tuple(range(len(item.choices))), "key" if _other_answer(seen.reference, item) else None)
-    order = _order(seen, item)
+    order = order_of(seen, item)
     if order is None:
         return Match(item, difference="choices")
     differs = seen.keys and item.keys and sorted(order[key] for key in seen.keys) != list(item.keys)
@@ -142,7 +142,8 @@ def _other_answer(given: str | None, item: Item) -> bool:
     return normal(given) != normal(item.answer)
 
 
-def _order(seen: Item, item: Item) -> tuple[int, ...] | None:
+def order_of(seen: Item, item: Item) -> tuple[int, ...] | None:
+    """Where each of `seen`'s choices stands in `item`; None if they are not the same choices."""
     theirs, ours = _choices(seen), _choices(item)
     if sorted(theirs) != sorted(ours):
         return None

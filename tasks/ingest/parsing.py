@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from itemlint.benchmark import RejectedRow
-from itemlint.config.benchmark import BenchmarkConfig, KeyFormat
+from itemlint.config.benchmark import BenchmarkConfig, Columns, KeyFormat
 from itemlint.errors import InputError
 from itemlint.item import Item, letter
 from itemlint.tasks.ingest import keys
@@ -15,7 +15,8 @@ from itemlint.tasks.ingest.cells import RowError, as_text, check_nesting, is_bla
 from itemlint.tasks.ingest.choices import is_lettered, strip_letters
 from itemlint.tasks.ingest.containers.table import Record, Table, rejection
 from itemlint.tasks.ingest.keys import Cell, Keys
-from itemlint.tasks.ingest.layout import Draft, read_draft
+from itemlint.tasks.ingest.layout import Draft, flatten, read_draft
+from itemlint.tasks.ingest.names import squash
 
 SIDE_FILE = "side file"
 """Stands for a column's name where the keys come from a file of their own."""
@@ -75,6 +76,16 @@ def parse_items(
         except RowError as error:
             parsed.rejected.append(rejection(table.file, record.line, str(error), record.fields))
     return parsed
+
+
+def parse_embedded(
+    file: str, records: list[Record], config: BenchmarkConfig, if_ambiguous: KeyFormat | None = None
+) -> Parsed:
+    """The items inside a log's rows. The benchmark's own settings apply where the rows have its columns."""
+    present = {name for record in records[:1] for name in flatten(record.fields, config.columns)}
+    fits = all(squash(name) in present for name in config.columns.names())
+    settings = BenchmarkConfig(name=config.name, columns=config.columns if fits else Columns())
+    return parse_items(Table(file, "", records), settings, if_ambiguous=config.key_format or if_ambiguous)
 
 
 def _draft(table: Table, record: Record, config: BenchmarkConfig) -> Draft:

@@ -1,7 +1,10 @@
-"""What a file's path says: its split and its category."""
+"""What a file's path says, its split and its category, and which split to read."""
 
 import re
 from pathlib import PurePath
+from typing import NamedTuple
+
+from itemlint.errors import InputError
 
 EVALUATION_SPLITS = ("test", "validation", "dev")
 """In the order in which they are tried."""
@@ -10,6 +13,12 @@ _ALIASES = {"val": "validation", "valid": "validation", "training": "train"}
 _SPLIT = re.compile(r"(?:^|[-_. ])(train|training|test|validation|valid|val|dev)(?=$|[-_. ])", re.IGNORECASE)
 _NOISE = re.compile(r"-\d{5}-of-\d{5}.*|(\.[A-Za-z]\w*)?(\.(gz|zst|zip))?$")
 _GENERIC = {"", "data", "task", "items", "questions", "default", "all"}
+
+
+class SourceFile(NamedTuple):
+    name: str
+    split: str | None
+    category: str | None
 
 
 def split_name(word: str) -> str:
@@ -23,9 +32,22 @@ def split_of(relative: PurePath) -> str | None:
     return split_name(words[-1]) if words else None
 
 
-def in_split(relative: PurePath, split: str) -> bool:
-    own = re.search(rf"(^|[-_./]){re.escape(split)}($|[-_./])", relative.as_posix())
-    return split_of(relative) == split_name(split) or (bool(own) and not _SPLIT.fullmatch(split))
+def split_options(source: str, files: list[SourceFile], wanted: str | None) -> dict[str | None, list[SourceFile]]:
+    """The sets of files to try, in order, by split; under None where there was nothing to choose."""
+    splits = {file.split for file in files}
+    if wanted:
+        word = re.compile(rf"(^|[-_./]){re.escape(wanted)}($|[-_./])")
+        chosen = [f for f in files if f.split == split_name(wanted)] or [f for f in files if word.search(f.name)]
+        if not chosen and splits != {None}:
+            raise InputError(f"{source}: no split '{wanted}'; it has: {', '.join(sorted(filter(None, splits)))}")
+        return {None: chosen or files}
+    if len(splits - {None}) < 2:
+        return {None: files}
+    if splits.isdisjoint(EVALUATION_SPLITS):
+        raise InputError(f"{source}: set `split` to one of: {', '.join(sorted(filter(None, splits)))}")
+    return {
+        split: [file for file in files if file.split == split] for split in EVALUATION_SPLITS if split in splits
+    }
 
 
 def category_of(relative: PurePath) -> str | None:

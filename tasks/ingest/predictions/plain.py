@@ -14,7 +14,7 @@ from itemlint.tasks.ingest.cells import RowError, as_id
 from itemlint.tasks.ingest.containers.table import LINE, Record, Table, rejection
 from itemlint.tasks.ingest.layout import find_layout
 from itemlint.tasks.ingest.names import first, squash
-from itemlint.tasks.ingest.parsing import parse_items
+from itemlint.tasks.ingest.parsing import parse_embedded
 from itemlint.tasks.ingest.predictions.run import ROW_SCHEMA, Run, Setup
 
 _EPOCH = ("epoch", "trial", "repeat")
@@ -36,7 +36,7 @@ def as_score(text: pl.Expr) -> pl.Expr:
     return pl.when(number.is_between(0, 1)).then(number)
 
 
-def read_plain(table: Table, config: BenchmarkConfig) -> Run:
+def read_plain(table: Table, config: BenchmarkConfig, long_only: bool = False) -> Run:
     spelled = {squash(name): name for name in reversed(table.columns)}
     model, said, score = (first(role, spelled) for role in (names.MODEL, names.PREDICTION, names.SCORE))
     if score == "correct" and not _holds_scores(table, spelled[score]):
@@ -44,7 +44,7 @@ def read_plain(table: Table, config: BenchmarkConfig) -> Run:
     others = [n for place, n in enumerate(table.columns, 1) if squash(n) not in _ABOUT_THE_ITEM and n != str(place)]
     if not said and not score and (model or not others) and spelled.keys().isdisjoint(names.CHOICES):
         said = first(("answer", "choice", "label"), spelled)
-    wide = not (model or said or score)
+    wide = not (model or said or score or long_only)
     about = [spelled[name] for name in _item_columns(set(spelled) - {model, said, score}, config.columns)]
     if not (others if wide else said or score) or not {*names.ID, *names.STEM, *_own(config)} & {
         *map(squash, about)
@@ -117,9 +117,7 @@ def _with_seen(run: Run, frame: pl.DataFrame, about: list[str], config: Benchmar
     distinct = frame.select(LINE, *about).unique(key, keep="first", maintain_order=True)
     records = [Record(row.pop(LINE), row) for row in distinct.iter_rows(named=True)]
     if {*map(squash, about)} & {*names.STEM, squash(config.columns.question or "\0")} - {""}:
-        own = config if {*map(squash, config.columns.names())} <= {*map(squash, about)} else None
-        settings = BenchmarkConfig(name=config.name, columns=own.columns if own else Columns())
-        parsed = parse_items(Table(run.file, "", records), settings, if_ambiguous=config.key_format)
+        parsed = parse_embedded(run.file, records, config)
         items = {id(record): item for record, item in parsed.entries}
         run.rejected += parsed.rejected
         seen = [items.get(id(record)) for record in records]

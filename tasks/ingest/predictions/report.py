@@ -11,6 +11,15 @@ _MANY_UNPARSED = 0.25
 """Above this share the answers' form may be unknown. The worst of 29 models on MMLU-Pro has 23%."""
 
 
+def without_look_alikes(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row is no other version of an item that its model also answered as it stands: it is another item."""
+    reworded = pl.col("difference").is_in(["question", "choices"])
+    if not rows.select(reworded.any()).item():
+        return rows
+    look_alike = reworded & pl.col("joined").any().over("item_id", "model")
+    return rows.with_columns(pl.when(look_alike).then(None).otherwise(pl.col("item_id", "difference")).name.keep())
+
+
 def predictions(rows: pl.DataFrame) -> pl.DataFrame:
     """Further rows for one item and model become further epochs."""
     joined = rows.filter("joined")
