@@ -3,14 +3,16 @@
 from collections import Counter
 from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from itemlint.config.answering import AnsweringModel, PairwiseConfig, VariantsConfig
-from itemlint.config.base import OneOrMany, Section, suggest
+from itemlint.config.base import EnvName, OneOrMany, Section, suggest
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.contamination import ContaminationConfig
 from itemlint.config.detectors import DuplicateConfig, LabelErrorConfig, ShortcutConfig
+from itemlint.config.gates import GateConfig
 from itemlint.config.models import EngineConfig, ModelConfig
+from itemlint.config.repair import RepairConfig
 from itemlint.config.schedule import ScheduleConfig
 from itemlint.config.statistics import StatisticsConfig
 from itemlint.config.writing import WritingConfig
@@ -37,6 +39,10 @@ class Config(Section):
     """Seeds the order of work, the folds and all resampling."""
     keep_runs: int = Field(default=365, ge=2)
     """How many audits of each benchmark the `history` schema keeps. A table that did not change takes no room."""
+    gates: OneOrMany[GateConfig] = Field(default=[])
+    """Limits on flaws. A run that breaks one exits with 1."""
+    webhook_env: EnvName | None = None
+    """The environment variable that holds the URL to tell of a failed gate, or of a failed or incomplete run."""
     schedule: ScheduleConfig = ScheduleConfig()
     writing: WritingConfig = WritingConfig()
     shortcut: ShortcutConfig = ShortcutConfig()
@@ -46,6 +52,7 @@ class Config(Section):
     statistics: StatisticsConfig = StatisticsConfig()
     variants: VariantsConfig = VariantsConfig()
     pairwise: PairwiseConfig = PairwiseConfig()
+    repair: RepairConfig = RepairConfig()
     engine: EngineConfig = EngineConfig()
 
     def judge(self, name: str | None = None) -> ModelConfig | None:
@@ -74,4 +81,12 @@ class Config(Section):
                         self.judge(name)
                     except ConfigError as error:
                         raise ValueError(str(error)) from None
+        return self
+
+    @model_validator(mode="after")
+    def _gated_benchmarks_exist(self, info: ValidationInfo) -> Self:
+        known = [benchmark.name for benchmark in self.benchmarks]
+        if info.context:  # only in the file: flags may then pick some of its benchmarks
+            for name in (name for gate in self.gates for name in gate.benchmarks if name not in known):
+                raise ValueError(f"gates: no benchmark is named '{name}'; {suggest(name, known)}")
         return self

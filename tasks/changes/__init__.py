@@ -1,0 +1,1 @@
+"""What changed since each benchmark's previous audit, and why."""

@@ -1,0 +1,1 @@
+"""Two versions of a benchmark, item by item."""

@@ -1,0 +1,1 @@
+"""Cleaned benchmarks and result tables as files."""

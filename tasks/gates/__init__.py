@@ -1,0 +1,1 @@
+"""Thresholds that fail a run, and the webhook that tells of it."""

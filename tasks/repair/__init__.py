@@ -1,0 +1,1 @@
+"""A model rewrites items, and each rewrite is audited before it counts."""

@@ -1,0 +1,1 @@
+"""Sheets that go out to people, and come back as labels."""

@@ -1,0 +1,57 @@
+"""Stored audits, read back into the shapes that checks work on."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Protocol
+
+import polars as pl
+
+from itemlint.config.base import suggest
+from itemlint.errors import InputError
+from itemlint.home import Home
+from itemlint.item import Item, letter
+from itemlint.tasks.warehouse.connection import open_published
+
+
+class Query(Protocol):
+    """`Store.query`, or the same on the published file."""
+
+    def __call__(self, sql: str, *parameters: object) -> pl.DataFrame: ...
+
+
+@contextmanager
+def published(home: Home) -> Iterator[Query]:
+    with closing(open_published(home)) as db:
+        yield lambda sql, *parameters: db.sql(sql, params=parameters).pl()
+
+
+def audited(query: Query, names: Sequence[str] = ()) -> list[str]:
+    """These benchmarks, each of which must have an audit; with no names, all that have one."""
+    known = query("select benchmark from benchmarks order by benchmark")["benchmark"].to_list()
+    if not known:
+        raise InputError("No benchmark has been audited in this home. Run `itemlint run` first, or check --home.")
+    for name in names:
+        if name not in known:
+            raise InputError(f"No benchmark named '{name}' has been audited; {suggest(name, known)}")
+    return list(dict.fromkeys(names)) or known
+
+
+def stored_items(query: Query, benchmark: str) -> list[Item]:
+    return to_items(query("from items where benchmark = ? order by position", benchmark))
+
+
+def to_items(rows: pl.DataFrame) -> list[Item]:
+    """Rows with the columns of `items`."""
+    columns = rows.select("item_id", "question", "choices", "answer", "passage", "category")
+    return [
+        with_answer(Item(item_id, question, tuple(choices), passage=passage, category=category), answer)
+        for item_id, question, choices, answer, passage, category in columns.iter_rows()
+    ]
+
+
+def with_answer(item: Item, answer: str | None) -> Item:
+    """The item with another key, given in the form of `Item.answer`."""
+    letters = [letter(at) for at in range(len(item.choices))]
+    keys = tuple(map(letters.index, answer.split(","))) if answer and letters else ()
+    reference = None if letters else answer
+    return Item(item.item_id, item.question, item.choices, keys, reference, item.passage, item.category)
