@@ -8,8 +8,8 @@ import httpx
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
 
 from itemlint.config.root import Config
+from itemlint.outcome import RunStatus
 from itemlint.tasks.llm.secrets import Secrets
-from itemlint.tasks.warehouse.journal import RunStatus
 
 log = logging.getLogger(__name__)
 

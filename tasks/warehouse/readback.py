@@ -5,8 +5,10 @@ from contextlib import closing, contextmanager
 from typing import Protocol
 
 import polars as pl
+from pydantic import ValidationError
 
 from itemlint.config.base import suggest
+from itemlint.config.root import Config
 from itemlint.errors import InputError
 from itemlint.home import Home
 from itemlint.item import Item, letter
@@ -55,3 +57,15 @@ def with_answer(item: Item, answer: str | None) -> Item:
     keys = tuple(map(letters.index, answer.split(","))) if answer and letters else ()
     reference = None if letters else answer
     return Item(item.item_id, item.question, item.choices, keys, reference, item.passage, item.category)
+
+
+def stored_config(query: Query, benchmark: str) -> Config:
+    """The config of the benchmark's latest audit."""
+    runs = query(
+        "select config from archive.audits join runs using (run_id) where benchmark = ? order by runs.run_number",
+        benchmark,
+    )
+    try:
+        return Config.model_validate_json(runs.item(-1, 0))
+    except ValidationError:
+        raise InputError(f"{benchmark} was audited by another version of itemlint. Audit it again first.") from None
