@@ -4,6 +4,7 @@ import importlib
 import os
 import pkgutil
 import sys
+import traceback
 
 import typer
 
@@ -29,6 +30,9 @@ def main() -> None:
         sys.exit(ExitCode.BAD_INPUT)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception:  # Python's own exit code, 1, would pass for a failed gate
+        traceback.print_exc()
+        sys.exit(ExitCode.BUG)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,7 @@ def use_home(home: Home) -> None:
         os.environ.setdefault("PREFECT_PROFILES_PATH", str(home.prefect / "profiles.toml"))
     os.environ["ITEMLINT_HOME"] = str(home.root)
     os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "itemlint")
+    os.environ.setdefault("PREFECT_LOGGING_LOGGERS_PREFECT_TASK_RUNS_LEVEL", "WARNING")  # no line per finished task
 
 
 @contextmanager

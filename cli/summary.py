@@ -30,6 +30,7 @@ def print_summary(home: Home, outcome: RunOutcome, *, named_home: bool) -> None:
         for verdict in verdicts(db):
             if verdict.benchmark in outcome.benchmarks and verdict.ranking:
                 _print_section(verdict.benchmark, [verdict.winner, verdict.ranking])
+        _print_section("Memorised", _memorised(query))
         _print_section("Not checked", _not_checked(query))
         _print_section("Warnings", _warnings(query), more="the table `warnings`")
     _print_section("Failed gates", list(outcome.failed_gates), "bold red")
@@ -72,6 +73,18 @@ def _not_checked(query: Query) -> list[str]:
             where benchmark in $audited and n_checked = 0 and n_error = 0
             group by family, unchecked_reason
             order by family, unchecked_reason
+            """
+        )
+    ]
+
+
+def _memorised(query: Query) -> list[str]:
+    return [
+        f"{name}: {model} recites {n_memorised:,} of {n_probed:,} probed items."
+        for name, model, n_memorised, n_probed in query(
+            """
+            select benchmark, model, n_memorised, n_probed from memorisation
+            where benchmark in $audited and n_probed > 0 order by all
             """
         )
     ]

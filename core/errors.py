@@ -8,6 +8,7 @@ class ExitCode(IntEnum):
     GATE_FAILED = 1
     BAD_INPUT = 2
     INCOMPLETE = 3
+    BUG = 4
 
 
 class ItemlintError(Exception):

@@ -3,22 +3,28 @@
 import logging
 from contextlib import closing
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
 from prefect import flow
 from prefect.client.schemas.objects import State
 from prefect.runtime import flow_run
 
+from itemlint.benchmark import Benchmark
 from itemlint.config.root import Config
 from itemlint.finding import FAMILIES
+from itemlint.flows.batch import fill_cache_by_batch
+from itemlint.flows.corpus import scan_corpus
 from itemlint.flows.ledger import Ledger
-from itemlint.flows.states import close_dead_runs, final_state
+from itemlint.flows.states import close_dead_runs, final_state, run_name
 from itemlint.home import Home
 from itemlint.outcome import RunOutcome
 from itemlint.tasks.artifacts.task import leave_artifacts
+from itemlint.tasks.changes.task import record_changes
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.checks.task import check_in_code
+from itemlint.tasks.gates.names import validate_gates
+from itemlint.tasks.gates.task import check_gates
+from itemlint.tasks.gates.webhook import notify
 from itemlint.tasks.ingest.task import ingest
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.llm.task import ask_models
@@ -31,41 +37,49 @@ from itemlint.tasks.warehouse.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-def run_name() -> str:
-    return f"{flow_run.flow_name} {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
-
-
 @flow(name="audit", flow_run_name=run_name, persist_result=False)
 async def audit(config: Config, home: str, wait_seconds: float = 0) -> State[Any]:
     """Audit the config's benchmarks and publish the tables. The state's result is a `RunOutcome`."""
-    with open_store(Home.at(home), config, "audit", flow_run_id=flow_run.id, wait_seconds=wait_seconds) as store:
-        await close_dead_runs(store)
-        outcome = await audit_all(config, store)
-        publish(store, outcome)
-        write_report(store.home)
-        await leave_artifacts(store.home, outcome)
+    try:
+        validate_gates(config)
+        with open_store(
+            Home.at(home), config, "audit", flow_run_id=flow_run.id, wait_seconds=wait_seconds
+        ) as store:
+            await close_dead_runs(store)
+            outcome = await audit_all(config, store)
+            publish(store, outcome)
+            outcome = await present(store.home, outcome)
+    except Exception as error:
+        notify(config, "failed", str(error))
+        raise
+    notify(config, outcome.status, outcome.message, outcome.run_id)
     return final_state(outcome)
 
 
 async def audit_all(config: Config, store: Store) -> RunOutcome:
     ledger = Ledger()
-    benchmarks = []
+    benchmarks: list[Benchmark] = []
     for entry in config.benchmarks:
         with ledger.attempt(entry.name):
-            benchmarks.append(ingest(entry, config, store.home))
+            benchmarks.append(ingest(entry, config, store))
     ledger.require_survivor()
 
+    in_corpus = await scan_corpus(benchmarks, config, store.home)
     async with Engine(config, store.home) as engine:
+        await fill_cache_by_batch(benchmarks, engine)
         for benchmark in benchmarks:
             with ledger.attempt(benchmark.name):
                 others = [other for other in benchmarks if other is not benchmark]
-                context = Context(benchmark, config, engine.caller(benchmark), others)
+                llm = engine.caller(benchmark)
+                context = Context(benchmark, config, llm, others, in_corpus.get(benchmark.name, ()))
                 ledger.finish(benchmark.name, await audit_benchmark(context, engine, store))
     ledger.require_survivor()
 
     store.append({"benchmark_runs": ledger.rows()})
+    record_changes(store, ledger.finished)
+    failed_gates = check_gates(store, config, ledger.finished)
     spent = str(engine.spent) if engine.spent.calls or engine.spent.cache_hits else None
-    return RunOutcome(store.run_id, ledger.finished, [*engine.stopped, *ledger.problems], spent=spent)
+    return RunOutcome(store.run_id, ledger.finished, [*engine.stopped, *ledger.problems], failed_gates, spent)
 
 
 async def audit_benchmark(context: Context, engine: Engine, store: Store) -> list[str]:
@@ -80,3 +94,15 @@ async def audit_benchmark(context: Context, engine: Engine, store: Store) -> lis
         materialize(benchmark, config, workspace)
         save(workspace, store)
         return workspace.failures()
+
+
+async def present(home: Home, outcome: RunOutcome) -> RunOutcome:
+    """The tables are out by now, so a failure here leaves the run incomplete and not failed."""
+    try:
+        write_report(home)
+        await leave_artifacts(home, outcome)
+    except Exception as error:
+        log.exception("The results could not be presented")
+        problem = f"The tables are published, but the report or the artifacts are not: {error}"
+        return replace(outcome, problems=[*outcome.problems, problem])
+    return outcome

@@ -6,18 +6,19 @@ names. So nobody who fills it in can send a stored API key to an endpoint of the
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from prefect import flow
 from prefect.client.schemas.objects import State
-from pydantic import Field
+from pydantic import NonNegativeFloat, PositiveInt
 
 from itemlint.config import overrides
 from itemlint.config.file import load_config
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError
 from itemlint.finding import Family
-from itemlint.flows.audit import audit, run_name
+from itemlint.flows.audit import audit
+from itemlint.flows.states import run_name
 from itemlint.home import Home
 
 CONFIG_VARIABLE = "ITEMLINT_CONFIG"
@@ -35,11 +36,11 @@ def deployed_config(judge: str | None = None) -> Config:
 
 @flow(name="audit", flow_run_name=run_name)
 async def deployed_audit(
-    benchmarks: Annotated[list[str], Field(title="Benchmarks")] = [],  # noqa: B006
-    checks: Annotated[list[Family], Field(title="Checks")] = [],  # noqa: B006
-    judge: Annotated[str | None, Field(title="Judge")] = None,
-    sample: Annotated[int | None, Field(title="Sample", ge=1)] = None,
-    max_cost: Annotated[float | None, Field(title="Max cost", ge=0)] = None,
+    benchmarks: list[str] = [],  # noqa: B006
+    checks: list[Family] = [],  # noqa: B006
+    judge: str = "",
+    sample: PositiveInt | None = None,
+    max_cost: NonNegativeFloat | None = None,
 ) -> State[Any]:
     """Audit the benchmarks of the config file and publish the tables. Empty fields follow the config.
 

@@ -1,16 +1,22 @@
-"""Keeping Prefect's states true to what happened."""
+"""How runs look in Prefect: readable names, and states that are true to what happened."""
 
 from contextlib import suppress
+from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
 from prefect import get_client
 from prefect.client.schemas.objects import State
 from prefect.exceptions import ObjectNotFound
+from prefect.runtime import flow_run
 from prefect.states import Completed, Crashed, Failed
 
 from itemlint.outcome import RunOutcome
 from itemlint.tasks.warehouse.store import Store
+
+
+def run_name() -> str:
+    return f"{flow_run.flow_name} {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def final_state(outcome: RunOutcome) -> State[Any]:

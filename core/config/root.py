@@ -84,6 +84,16 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
+    def _probed_models_exist(self) -> Self:
+        known = [model.name for model in (*self.models, *self.judges)]
+        for name in self.contamination.probe:
+            if name not in known:
+                raise ValueError(
+                    f"contamination.probe: no model or judge is named '{name}'; {suggest(name, known)}"
+                )
+        return self
+
+    @model_validator(mode="after")
     def _gated_benchmarks_exist(self, info: ValidationInfo) -> Self:
         known = [benchmark.name for benchmark in self.benchmarks]
         if info.context:  # only in the file: flags may then pick some of its benchmarks

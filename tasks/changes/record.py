@@ -86,7 +86,9 @@ def _since(store: Store, benchmark: str, then: dict[str, Any], now: dict[str, An
                 db.register(f"{age}_{table}", rows.to_arrow())
         for script in sorted((files("itemlint.sql") / "changes").iterdir(), key=lambda file: file.name):
             db.execute(script.read_text("utf-8"))
-        return pl.DataFrame(db.sql("from changes order by kind, subject, subset, item_id, message").to_arrow_table())
+        return pl.DataFrame(
+            db.sql("from changes order by kind, subject, subset, item_id, message").to_arrow_table()
+        )
 
 
 def _setup_changes(then: dict[str, Any], now: dict[str, Any]) -> Iterator[Change]:

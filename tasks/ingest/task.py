@@ -1,13 +1,18 @@
 """Ingest as a Prefect task."""
 
+from dataclasses import replace
+
 from itemlint.benchmark import Benchmark
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
-from itemlint.home import Home
 from itemlint.tasks.door import door
 from itemlint.tasks.ingest.load import load_benchmark
+from itemlint.tasks.review.labels import stored_labels
+from itemlint.tasks.warehouse.store import Store
 
 
-@door("{benchmark.name}: read and validate")
-def ingest(benchmark: BenchmarkConfig, config: Config, home: Home) -> Benchmark:
-    return load_benchmark(benchmark, home, config.writing.rulebook())
+@door("{entry.name}: read and validate")
+def ingest(entry: BenchmarkConfig, config: Config, store: Store) -> Benchmark:
+    """Imported reviews come after the config's label files, and so outrank them."""
+    benchmark = load_benchmark(entry, store.home, config.writing.rulebook())
+    return replace(benchmark, labels=[*benchmark.labels, *stored_labels(store, benchmark)])

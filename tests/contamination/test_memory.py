@@ -54,7 +54,9 @@ def test_open_ended_and_chinese_items_are_cut_too():
     "item",
     [
         build.item(question="What is two and two?", choices=["3", "4", "5"]),
-        build.item(question="Dry wet paint", choices=["hold it near a warm open fire", "hold it near a warm open tap"]),
+        build.item(
+            question="Dry wet paint", choices=["hold it near a warm open fire", "hold it near a warm open tap"]
+        ),
         Item("q", ""),
     ],
 )

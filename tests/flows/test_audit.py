@@ -112,7 +112,9 @@ def test_mmlu_redux_matches_the_reference_values(audit, home, shared_data, tmp_p
         )
     )  # fmt: skip
 
-    board = "select model, round(accuracy, 6), rank from leaderboard where benchmark = ? and subset = ? order by rank"
+    board = (
+        "select model, round(accuracy, 6), rank from leaderboard where benchmark = ? and subset = ? order by rank"
+    )
     first, *_, last = rows(home, board, "whole", "all")
     assert first == ("anthropic_claude-3-5-sonnet-20240620", 0.864737, 1)
     assert last == ("mistralai_mistral-large-2407", 0.798070, 14)

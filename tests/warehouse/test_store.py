@@ -35,7 +35,7 @@ def test_every_table_and_column_has_a_comment(home):
     bare = """
         select table_name from duckdb_tables() where comment is null
         union all select view_name from duckdb_views() where comment is null and not internal
-        union all select table_name || '.' || column_name from duckdb_columns() where comment is null and not internal
+        union all select column_name from duckdb_columns() where comment is null and not internal
     """
     assert rows(home, bare) == []
 
