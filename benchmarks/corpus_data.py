@@ -19,7 +19,10 @@ def read_benchmarks(folder):
     benchmarks = {}
     for path in sorted(folder.glob("*.jsonl")):
         rows = map(json.loads, path.read_text().splitlines())
-        benchmarks[path.stem] = [Item(str(i), r["question"], tuple(r["choices"])) for i, r in enumerate(rows)]
+        benchmarks[path.stem] = [
+            Item(str(i), row["question"], tuple(row["choices"]), (ord(row["answer"]) - ord("A"),))
+            for i, row in enumerate(rows)
+        ]
     return benchmarks
 
 

@@ -6,6 +6,7 @@ out as JSON lines first.
 
 import glob
 import io
+import json
 import lzma
 import os
 import re
@@ -28,6 +29,7 @@ Layout = Literal["text", "json", "lines", "rows"]
 
 BLOCK = 1 << 20
 OVERLAP = 1 << 14  # far more than an item with its markup, so that each lies whole in some block
+_MOST_ROWS = 1024  # of Parquet at a time
 
 READ_ERRORS = (OSError, EOFError, ValueError, lzma.LZMAError, pa.ArrowException, pl.exceptions.PolarsError)
 
@@ -149,26 +151,26 @@ def _cut(chunks: Iterable[bytes], layout: Layout) -> Iterator[Block]:
 
 def _parquet_as_json(path: str) -> Iterator[bytes]:
     with pq.ParquetFile(path, buffer_size=BLOCK, pre_buffer=False) as file:
-        columns = [field.name for field in file.schema_arrow if _holds_text(field.type)]
+        types = {field.name: str(field.type) for field in file.schema_arrow}
+        columns = [name for name, kind in types.items() if "string" in kind or "binary" in kind]
         if not columns:
             raise ValueError("it has no column of text")
-        for batch in file.iter_batches(batch_size=128, columns=columns, use_threads=False):
-            lines = io.BytesIO()
-            frame = pl.DataFrame(batch)
-            frame.cast({name: _as_text(dtype) for name, dtype in frame.schema.items()}, strict=False).write_ndjson(
-                lines
-            )
-            yield lines.getvalue()
+        write = _with_bytes_as_json if any("binary" in kind for kind in types.values()) else _as_json
+        size = sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups))
+        rows = min(_MOST_ROWS, 1 + BLOCK * file.metadata.num_rows // (size + 1))
+        yield from map(write, file.iter_batches(rows, columns=columns, use_threads=False))
 
 
-def _holds_text(dtype: pa.DataType) -> bool:
-    return re.search(r"string|binary", str(dtype)) is not None
+def _as_json(batch: pa.RecordBatch) -> bytes:
+    lines = io.BytesIO()
+    pl.DataFrame(batch).write_ndjson(lines)
+    return lines.getvalue()
 
 
-def _as_text(dtype: pl.DataType) -> pl.DataType:
-    """Old writers store text as bytes. Bytes that are no UTF-8, such as images, become null."""
-    if isinstance(dtype, pl.Struct):
-        return pl.Struct({field.name: _as_text(field.dtype) for field in dtype.fields})  # type: ignore[arg-type]
-    if isinstance(dtype, pl.List):
-        return pl.List(_as_text(dtype.inner))  # type: ignore[arg-type]
-    return pl.String() if dtype == pl.Binary else dtype
+def _with_bytes_as_json(batch: pa.RecordBatch) -> bytes:
+    """Some writers store text as bytes, which polars cannot write out."""
+
+    def as_text(value: object) -> str:
+        return value.decode(errors="ignore") if isinstance(value, bytes) else str(value)
+
+    return "".join(json.dumps(row, default=as_text, ensure_ascii=False) + "\n" for row in batch.to_pylist()).encode()
