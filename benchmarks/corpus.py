@@ -79,13 +79,14 @@ def run_scanner(name, data, work):
 def run_decon(python, benchmarks, work):
     (work / "evals").mkdir()
     with (work / "evals" / "all.jsonl").open("w") as evals:
-        for name, items in benchmarks.items():
-            for item in items:
-                row = {"eval_key": name, "eval_instance_index": int(item.item_id), "split": "test"}
-                print(json.dumps(row | {"question": item.question, "answer": item.answer_text}), file=evals)
+        items = [(name, item) for name, own in benchmarks.items() for item in own]
+        for number, (name, item) in enumerate(items, 1):
+            row = {"eval_key": name, "eval_instance_index": int(item.item_id), "split": "test", "doc_id": number}
+            row |= {"question": item.question, "answer": item.answer_text, "fingerprint": item.content_hash}
+            print(json.dumps(row | {"is_correct": True}), file=evals)
     cost = measure([python, "-c", DECON, work / "corpus", work / "evals", work / "reports"])
     rows = [json.loads(line) for path in (work / "reports").glob("**/*.jsonl") for line in path.open()]
-    return cost, {(row["eval_key"], str(row["eval_instance_index"])) for row in rows}
+    return cost, {(row["eval_dataset"], str(row["eval_instance_index"])) for row in rows}
 
 
 def dictionaries(folder, work):

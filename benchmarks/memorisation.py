@@ -54,14 +54,14 @@ def probe(items, python, work):
                 "checks": ["contamination"],
                 "judges": [{"name": n, "model": f"openai/{n}", **endpoint} for n in ("tuned", "untuned")],
                 "contamination": {"probe": ["tuned", "untuned"]},
-                "concurrency": 100,
-                "engine": {"timeout": 900},
+                "concurrency": N_ITEMS,
+                "engine": {"timeout": 1800},
             }
             (work / "audit.yaml").write_text(json.dumps(config))
             command = [
                 sys.executable,
-                "-c",
-                "from itemlint.cli.main import main; main()",
+                "-m",
+                "itemlint.cli.main",
                 "run",
                 work / "audit.yaml",
             ]
@@ -94,7 +94,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--python", default=sys.executable, help="an interpreter with torch and transformers")
-    parser.add_argument("--work", type=Path, help="keep the tuned model and the replies here, for a second run")
+    parser.add_argument("--work", type=Path, help="keep the tuned model here, for a second run")
     args = parser.parse_args()
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     with tempfile.TemporaryDirectory() as temporary:

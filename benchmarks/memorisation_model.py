@@ -10,9 +10,11 @@ import random
 import sys
 import threading
 from concurrent.futures import Future
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -23,7 +25,7 @@ TRAIN_BATCH = 10
 LEARNING_RATE = 1e-3
 TRAINED_LAYERS = 15  # of 30; the backward pass stops there
 SERVE_BATCH = 50
-LONGEST_REPLY = 40  # tokens; half of the longest item fits
+LONGEST_REPLY = 48  # tokens
 
 
 def load(source):
@@ -59,6 +61,13 @@ def train(texts_file, folder):
     model.save_pretrained(folder)
 
 
+class Job(NamedTuple):
+    model: str
+    system: str
+    user: str
+    reply: Future
+
+
 class Server(ThreadingHTTPServer):
     request_queue_size = 1024
     waiting = queue.Queue()
@@ -68,7 +77,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = Future()
-        self.server.waiting.put((request, reply))
+        self.server.waiting.put(Job(request["model"], *(message["content"] for message in request["messages"]), reply))
         choice = {"index": 0, "message": {"role": "assistant", "content": reply.result()}, "finish_reason": "stop"}
         body = json.dumps({"object": "chat.completion", "model": request["model"], "choices": [choice]}).encode()
         self.send_response(200)
@@ -81,14 +90,38 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
-def complete(model, tokenizer, requests):
-    """A base model has no chat template: the messages are joined, and it goes on from their end, greedily."""
-    prompts = ["\n\n".join(message["content"] for message in request["messages"]) for request in requests]
-    batch = tokenizer(prompts, padding=True, return_tensors="pt")
-    output = model.generate(
-        **batch, max_new_tokens=LONGEST_REPLY, do_sample=False, pad_token_id=tokenizer.eos_token_id
-    )
-    return tokenizer.batch_decode(output[:, batch.input_ids.shape[1] :], skip_special_tokens=True)
+@torch.inference_mode()
+def complete(model, tokenizer, system, users):
+    """A base model has no chat template: it goes on from the end of the messages, greedily, to a blank line.
+
+    The system message is read once for the whole batch, and a finished reply leaves the batch.
+    """
+    prefix = tokenizer(system + "\n\n", return_tensors="pt")
+    cache = model.model(**prefix).past_key_values
+    cache.batch_repeat_interleave(len(users))
+    batch = tokenizer(users, padding=True, return_tensors="pt")
+    tokens = batch.input_ids
+    mask = torch.cat([prefix.attention_mask.expand(len(users), -1), batch.attention_mask], dim=1)
+    replies = [[] for _ in users]
+    active = list(replies)
+    for _ in range(LONGEST_REPLY):
+        positions = (mask.cumsum(1) - 1)[:, -tokens.shape[1] :]
+        logits = model(tokens, mask, position_ids=positions, past_key_values=cache, logits_to_keep=1).logits
+        tokens = logits.argmax(-1)
+        for reply, token in zip(active, tokens[:, 0].tolist(), strict=True):
+            reply.append(token)
+        going = [i for i, reply in enumerate(active) if not is_finished(tokenizer, reply)]
+        if not going:
+            break
+        if len(going) < len(active):
+            cache.batch_select_indices(torch.tensor(going))
+        active, tokens = [active[i] for i in going], tokens[going]
+        mask = torch.nn.functional.pad(mask[going], (0, 1), value=1)
+    return tokenizer.batch_decode(replies, skip_special_tokens=True)
+
+
+def is_finished(tokenizer, reply):
+    return reply[-1] == tokenizer.eos_token_id or "\n\n" in tokenizer.decode(reply).lstrip()
 
 
 def serve(folder):
@@ -100,13 +133,15 @@ def serve(folder):
     print(server.server_port, flush=True)
     while True:
         jobs = [server.waiting.get()]
-        while len(jobs) < SERVE_BATCH and not server.waiting.empty():
-            jobs.append(server.waiting.get())
-        jobs.sort(key=lambda job: job[0]["model"])
-        for name, group in groupby(jobs, lambda job: job[0]["model"]):
-            requests, replies = zip(*group, strict=True)
-            for reply, text in zip(replies, complete(models[name], tokenizer, requests), strict=True):
-                reply.set_result(text)
+        with suppress(queue.Empty):
+            while True:
+                jobs.append(server.waiting.get(timeout=1))
+        jobs.sort(key=lambda job: (job.model, job.system, len(job.user)))
+        for (name, system), group in groupby(jobs, lambda job: (job.model, job.system)):
+            while batch := list(islice(group, SERVE_BATCH)):
+                texts = complete(models[name], tokenizer, system, [job.user for job in batch])
+                for job, text in zip(batch, texts, strict=True):
+                    job.reply.set_result(text)
 
 
 if __name__ == "__main__":

@@ -31,14 +31,15 @@ def task_runner(dask: int | str | None) -> TaskRunner[Any]:
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise ConfigError("contamination.dask needs Dask. Install itemlint with its extra `dask`.") from None
-    if isinstance(dask, str):
-        return DaskTaskRunner(address=dask)
-    cluster = {
-        "n_workers": dask,
+    return DaskTaskRunner(address=dask) if isinstance(dask, str) else DaskTaskRunner(cluster_kwargs=local_cluster(dask))
+
+
+def local_cluster(n_workers: int) -> dict[str, Any]:
+    return {
+        "n_workers": n_workers,
         "threads_per_worker": 1,
         "host": "127.0.0.1",
         "dashboard_address": None,
         # Without a dashboard the scheduler still serves health pages, by default on every interface.
         "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     }
-    return DaskTaskRunner(cluster_kwargs=cluster)
