@@ -56,7 +56,7 @@ async def soak(calls, url, home, server_id):
     print("   calls     MB  sockets  processes  seconds")
     async with Engine(config, home) as engine:
         llm = engine.caller(Benchmark(BenchmarkConfig(name="soak", path="soak.jsonl"), items))
-        await llm.each(items, judge_item, "soak")
+        await llm.each(items, judge_item, "calls")
     # From the first reading with as many processes as at the end, and not before the second.
     settled = [each for each in readings[1:] if each[2] == readings[-1][2]]
     print(f"\nMemory at the end is {settled[-1][0] / settled[0][0]:.3f} times that after warming up.")

@@ -48,15 +48,28 @@ def test_nested_values_are_spelled_as_in_the_schema():
     assert decode(text, schema) == {"rules": [FAIL], "sure": False, "why": "FAIL ?"}
 
 
-def test_the_fixed_part_comes_first_and_is_marked_for_claude(llm_server):
-    def messages(model):
-        return ChatCall(request(llm_server.config(judges=[model]), item()), Dialect(), Transport()).body()[
-            "messages"
-        ]
+def test_the_fixed_part_comes_first(llm_server, tmp_path):
+    ask(llm_server.config(), tmp_path)
+    assert llm_server.requests[0].body["messages"][0] == {"role": "system", "content": "Judge the item."}
 
-    assert messages("openai/gpt-4.1-mini")[0] == {"role": "system", "content": "Judge the item."}
-    system, user = messages("anthropic/claude-haiku-4-5")
-    assert system["content"][0]["cache_control"] == {"type": "ephemeral"} and user["content"] == item().question
+
+def test_claude_gets_the_fixed_part_marked_and_its_cache_is_priced(llm_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    usage = {
+        "input_tokens": 10,
+        "output_tokens": 5,
+        "cache_read_input_tokens": 900,
+        "cache_creation_input_tokens": 100,
+    }
+    llm_server.script = lambda asked: Completion('{"verdict": "fail"}', usage=usage)
+    model = "anthropic/claude-sonnet-4-5"
+    run = ask(
+        llm_server.config(judges=[{"model": model, "api_base": llm_server.url.removesuffix("/v1")}]), tmp_path
+    )
+    assert run.values == ["fail"]
+    assert llm_server.requests[0].body["system"][0]["cache_control"] == {"type": "ephemeral"}
+    assert run.calls.select("prompt_tokens", "cached_tokens").rows() == [(1010, 900)]
+    assert run.engine.spent.dollars == pytest.approx((10 * 3 + 900 * 0.3 + 100 * 3.75 + 5 * 15) / 1e6)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from itemlint.tasks.llm.limits import Window
 from itemlint.tasks.llm.request import Lookup
 from tests.llm.asking import PRICE, ask, request
 from tests.support.build import benchmark, item
-from tests.support.llm_server import Completion, with_engine
+from tests.support.llm_server import Completion, Status, with_engine
 
 
 def answered(run):
@@ -19,6 +19,13 @@ def test_concurrency_is_used_and_not_passed(llm_server, tmp_path):
     llm_server.latency = 0.3
     ask(llm_server.config(concurrency=6), tmp_path, 20)
     assert 4 < llm_server.totals["most_in_flight"] <= 6
+
+
+def test_concurrency_settles_near_what_the_provider_takes(llm_server, tmp_path):
+    llm_server.latency = 0.05
+    llm_server.script = lambda asked: Status(429) if llm_server.in_flight > 4 else None
+    run = ask(llm_server.config(concurrency=32, engine={"attempts": 20, "max_wait": 60}), tmp_path, 100)
+    assert set(run.values) == {"pass"} and len(llm_server.requests) < 200
 
 
 def test_the_window_halves_once_a_round_trip_and_recovers():

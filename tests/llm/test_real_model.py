@@ -18,7 +18,7 @@ def test_a_real_model_judges_real_items(ollama, shared_data, audit, home, tmp_pa
         engine={"timeout": 900},
     )
     assert audit(config).exit_code == 0
-    judged = "select count(distinct item_id) from findings where source = 'judge:smol' and status in ('flagged', 'clear')"
+    judged = "select count(distinct item_id) from findings where source = 'judge:smol' and status <> 'unchecked'"
     assert rows(home, judged) == [(20,)]
     assert rows(home, "select count(*) from calls where not cached and completion_tokens > 50") == [(20,)]
 

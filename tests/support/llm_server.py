@@ -116,7 +116,7 @@ class LLMServer:
         self.batches = {}
         self.batch_status = "completed"
         self._files = {}
-        self._in_flight = 0
+        self.in_flight = 0
         self._record = record
         self._socket = socket.create_server(("127.0.0.1", port), backlog=1024)
         self.url = f"http://127.0.0.1:{self._socket.getsockname()[1]}/v1"
@@ -147,34 +147,45 @@ class LLMServer:
     async def _serve(self):
         app = web.Application(client_max_size=2**28)
         app.router.add_post("/v1/chat/completions", self._chat)
+        app.router.add_post("/v1/messages", self._anthropic)
         app.router.add_post("/v1/files", self._upload)
         app.router.add_get("/v1/files/{id}/content", self._download)
         app.router.add_post("/v1/batches", self._create_batch)
         app.router.add_get("/v1/batches/{id}", self._retrieve_batch)
-        app.router.add_get("/totals", self._totals)
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
         await web.SockSite(runner, self._socket, backlog=1024).start()
         await self._stop.wait()
         await runner.cleanup()
 
-    async def _totals(self, request):
-        return web.json_response(self.totals)
-
     async def _chat(self, request):
         asked = Asked(await request.json(), dict(request.headers))
-        self._in_flight += 1
-        self.totals["most_in_flight"] = max(self.totals["most_in_flight"], self._in_flight)
+        self.in_flight += 1
+        self.totals["most_in_flight"] = max(self.totals["most_in_flight"], self.in_flight)
         try:
             reply = self._decide(asked)
             await (self._stop.wait() if reply is HANG else asyncio.sleep(self.latency))
         finally:
-            self._in_flight -= 1
+            self.in_flight -= 1
         if reply is DROP or reply is HANG:
             request.transport.abort()
             return web.Response()
         status, body = self._render(asked, reply)
         return web.json_response(body, status=status, headers=getattr(reply, "headers", None))
+
+    async def _anthropic(self, request):
+        """Anthropic's dialect. The script must return a `Completion` with its usage."""
+        reply = self._decide(Asked(await request.json(), dict(request.headers)))
+        message = {
+            "id": "msg",
+            "type": "message",
+            "role": "assistant",
+            "model": "claude",
+            "stop_reason": "end_turn",
+        }
+        return web.json_response(
+            {**message, "content": [{"type": "text", "text": reply.content}], "usage": reply.usage}
+        )
 
     def _decide(self, asked):
         self.totals["requests"] += 1
@@ -273,11 +284,11 @@ def run_with_engine(check, bench, config, folder, **context):
 
 
 def main():
-    parser = argparse.ArgumentParser(description="Prints its address, then serves. GET /totals gives its counts.")
+    parser = argparse.ArgumentParser(description="Prints its address, then serves.")
     parser.add_argument("--port", type=int, default=0)
     parser.add_argument("--latency", type=float, default=0.0)
     parser.add_argument("--faults", type=float, default=0.0, help="the share of attempts that fail")
-    parser.add_argument("--seconds", type=float, default=3600, help="stop after this long")
+    parser.add_argument("--seconds", type=float, default=3 * 3600, help="stop after this long")
     given = parser.parse_args()
     with LLMServer(flaky(varied, given.faults), given.latency, given.port, record=False) as server:
         print(server.url, flush=True)
