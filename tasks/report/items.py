@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
+from itemlint.tasks.report.changes import LATEST_CHANGES
 from itemlint.tasks.report.rows import rows
 from itemlint.tasks.report.words import FLAWS
 from itemlint.tasks.warehouse.connection import Connection
@@ -16,7 +17,9 @@ from itemlint.tasks.warehouse.connection import Connection
 # Neither side then holds all the text in one string, which a browser caps at 512 MB.
 ITEMS_PER_BLOCK = 2000
 
-_LOOKUPS = """
+_LOOKUPS = f"""
+    create or replace temporary view latest_changes as from {LATEST_CHANGES};
+
     create or replace temporary view words as
     select *, if(status in ('unchecked', 'error'), evidence, null) as reason
     from (

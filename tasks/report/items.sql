@@ -1,5 +1,5 @@
 -- The item browser's data: a JSON array an item, which items.js reads by position.
--- `words`, `kinds` and `models` come from items.py.
+-- `words`, `kinds`, `models` and `latest_changes` come from items.py.
 with said as (
     select
         benchmark,
@@ -30,6 +30,13 @@ camps as (
     group by all
 ),
 
+changed as (
+    select benchmark, item_id, list_sort(list([kind, message])) as changes
+    from latest_changes
+    where kind <> 'item_removed'
+    group by benchmark, item_id
+),
+
 answers as (
     select benchmark, item_id, list_sort(list(json_array(prediction, score, unparsed, models)::varchar)) as camps
     from camps
@@ -48,10 +55,12 @@ select
         ["any", contamination, shortcut, writing, label_error, duplicate]::integer[],
         coalesce(kinds, []),
         [json_array(note[1], note[2], note[3], note[4], note[5]) for note in coalesce(notes, [])],
-        coalesce(camps, [])::json[]
+        coalesce(camps, [])::json[],
+        coalesce(changes, [])
     )::varchar
 from items
 left join item_flaws using (benchmark, item_id)
 left join said using (benchmark, item_id)
 left join answers using (benchmark, item_id)
+left join changed using (benchmark, item_id)
 order by lower(benchmark), benchmark, position

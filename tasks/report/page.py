@@ -11,7 +11,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from itemlint.config.writing import builtin_rules
-from itemlint.tasks.report import cost, ranking, rates, status, trends, verdict, words
+from itemlint.printable import printable
+from itemlint.tasks.report import changes, cost, ranking, rates, status, trends, verdict, words
 from itemlint.tasks.report.items import item_blocks
 from itemlint.tasks.report.rows import grouped, keyed
 from itemlint.tasks.warehouse.connection import Connection
@@ -45,6 +46,8 @@ def _contents(db: Connection) -> dict[str, Any]:
         "rule_texts": rule_texts,
         "rankings": ranking.rankings(db),
         "ladders": ranking.ladders(db),
+        "changes": changes.changes(db),
+        "gates": changes.gates(db),
         "trends": trends.trends(db),
         "cost": cost.cost(db),
         "recent_runs": cost.recent_runs(db),
@@ -56,6 +59,7 @@ def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("itemlint.tasks.report"),
         autoescape=True,
+        finalize=_printable,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -69,6 +73,7 @@ def _environment() -> Environment:
         "dollars": words.dollars,
         "listed": words.listed,
         "capital": words.capital,
+        "causes": words.causes,
         "fixes": words.fixes,
         "noun": lambda flaw: words.FLAWS[flaw].noun,
         "checks_run": verdict.checks_run,
@@ -77,6 +82,11 @@ def _environment() -> Environment:
     }
     environment.globals |= {"FLAWS": words.FLAWS, "HEAT_STEPS": rates.HEAT_STEPS, "items_link": _items_link}
     return environment
+
+
+def _printable(value: object) -> object:
+    """Markup is the page's own, or made of values that have been through here."""
+    return printable(value) if type(value) is str else value
 
 
 def _items_link(**filters: str) -> str:

@@ -15,6 +15,9 @@ class Ranking:
     shifts: list[Row]
     health: Row | None
     unranked: list[Row]
+    memorised: list[Row]
+    sensitivity: list[Row]
+    ratings: list[Row]
 
 
 @dataclass(frozen=True)
@@ -26,13 +29,16 @@ class Ladder:
 
 
 def rankings(db: Connection) -> dict[str, Ranking]:
-    """For the benchmarks that have any model's answers."""
+    """For the benchmarks of which anything is known about a model."""
     boards = grouped(_leaderboards(db))
     shifts = grouped(_shifts(db))
     health = keyed(rows(db, "from benchmark_health"))
-    coverage = grouped(rows(db, "from model_coverage order by lower(benchmark), benchmark, model"))
+    coverage = grouped(rows(db, "from model_coverage order by model"))
+    memorised = grouped(rows(db, "from memorisation order by rate desc, model"))
+    sensitivity = grouped(rows(db, "from variant_sensitivity order by kind, spread desc, model"))
+    ratings = grouped(rows(db, "from pairwise_ratings order by rank, model"))
     found = {}
-    for name, models in coverage.items():
+    for name in sorted({*coverage, *memorised}, key=str.lower):
         subsets = grouped(boards[name], "subset")
         after = {shift.flaw: subsets[f"without_{shift.flaw}"] for shift in shifts[name] if shift.n_removed}
         found[name] = Ranking(
@@ -40,7 +46,10 @@ def rankings(db: Connection) -> dict[str, Ranking]:
             after={flaw: board for flaw, board in after.items() if len(board) > 1},
             shifts=shifts[name],
             health=health.get(name),
-            unranked=[model for model in models if not model.ranked],
+            unranked=[model for model in coverage[name] if not model.ranked],
+            memorised=memorised[name],
+            sensitivity=sensitivity[name],
+            ratings=ratings[name],
         )
     return found
 
@@ -62,7 +71,7 @@ def _leaderboards(db: Connection) -> list[Row]:
             leaderboard.*,
             rank_low,
             rank_high,
-            old_rank,
+            old_rank - leaderboard.rank as moved,
             old_place,
             row_number() over (partition by benchmark, subset order by leaderboard.rank, old_place) - 1 as place
         from leaderboard

@@ -54,6 +54,12 @@ def trends(db: Connection) -> dict[str, dict[str, Trend]]:
             semi join audits using (benchmark, run_id)
             where n_checked > 0 and model is null
             group by benchmark, run_id, rollup (family)
+        ),
+        breaks as (
+            select benchmark, run_id, coalesce(subject, 'any') as flaw, true as broken
+            from changes
+            where kind = 'judge_changed' or (starts_with(kind, 'flaw_') and cause not in ('benchmark', 'sources'))
+            group by benchmark, run_id, rollup (subject)
         )
         select
             benchmark,
@@ -64,11 +70,13 @@ def trends(db: Connection) -> dict[str, dict[str, Trend]]:
             n_flagged,
             rate,
             n_checks_run < n_checks as lower_bound,
-            coalesce(checks, []) as method,
-            percent_rank() over (partition by benchmark, flaw order by run_number) as place
+            (checks, count(broken) over in_order) as method,
+            percent_rank() over in_order as place
         from history.flaw_rates
         join audits using (benchmark, run_id)
         left join methods using (benchmark, run_id, flaw)
+        left join (select distinct * from breaks) using (benchmark, run_id, flaw)
+        window in_order as (partition by benchmark, flaw order by run_number)
         order by lower(benchmark), benchmark, run_number
         """,
     )

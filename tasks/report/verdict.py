@@ -38,12 +38,15 @@ def verdicts(db: Connection) -> list[Verdict]:
     shifts = grouped(rows(db, "from ranking_shifts order by flaw = 'any', flaw"))
     ladders = keyed(rows(db, "from ladder_verdicts"))
     models = grouped(rows(db, "select benchmark, ranked from model_coverage"))
+    leaders = keyed(rows(db, "from rank_intervals where subset = 'all' and rank = 1"))
     found = []
     for name, rates_of_one in rates.items():
         by_flaw = keyed(rates_of_one, "flaw")
         n_ranked = sum(model.ranked for model in models[name])
-        winner = _winner(ladders.get(name)) if n_ranked > 1 else _no_contest(n_ranked, models[name])
-        ranking = _ranking(shifts[name]) if n_ranked > 1 else ""
+        if n_ranked > 1:
+            winner, ranking = _winner(ladders[name]) + _doubt(ladders[name], leaders[name]), _ranking(shifts[name])
+        else:
+            winner, ranking = _no_contest(n_ranked, models[name]), ""
         found.append(
             Verdict(name, _headline(by_flaw["any"]), _flaws(by_flaw), winner, ranking, _unchecked(by_flaw))
         )
@@ -116,9 +119,9 @@ def _no_contest(n_ranked: int, models: Sequence[Row]) -> str:
     return f"{'Only one' if n_ranked else 'No'} model could be ranked, so there is no ranking to test."
 
 
-def _winner(ladder: Row | None) -> str:
-    if ladder is None or ladder.verdict is None:
-        return f"Whether fixes change the winner is not known. {ladder.reason if ladder else ''}".strip()
+def _winner(ladder: Row) -> str:
+    if ladder.verdict is None:
+        return f"Whether fixes change the winner is not known. {ladder.reason}"
     margin = words.points(ladder.margin)
     nobody = f"no model leads by {margin}" if ladder.margin else "the best models tie"
     before, after = (nobody if name == "tie" else f"{name} wins" for name in (ladder.winner, ladder.audited_winner))
@@ -130,6 +133,14 @@ def _winner(ladder: Row | None) -> str:
     change = "the tie is between other models" if before == after else after
     text = f"As published, {before}; with every fix, {change}."
     return f"{text} {capital(words.fixes(ladder.smallest_fixes[0]))} is enough to change the outcome."
+
+
+def _doubt(ladder: Row, leader: Row) -> str:
+    """The margin is in points, and on a small benchmark chance alone can exceed it."""
+    if ladder.winner != leader.model or not (rivals := leader.indistinguishable_from):
+        return ""
+    others = rivals[0] if len(rivals) == 1 else f"{len(rivals)} other models"
+    return f" The published lead over {others} could be chance."
 
 
 def _ranking(shifts: Sequence[Row]) -> str:

@@ -34,6 +34,16 @@ FLAWS = {
     "duplicate": FlawWords("Duplicate", "duplicates", "repeated items", "repeated", "Repeats another item"),
 }
 _FIXES = {"normalized": "grading leniently", "corrected": "correcting keys"}
+_CAUSES = {
+    "benchmark": "the benchmark",
+    "judge": "the judge or its prompt",
+    "checks": "what was checked",
+    "labels": "people's labels",
+    "predictions": "the models' answers",
+    "settings": "the settings",
+    "sources": "a corpus or the web",
+    "version": "itemlint's version",
+}
 
 
 def percent(share: float) -> str:
@@ -69,6 +79,11 @@ def listed(parts: Sequence[str], joiner: str = "and") -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def causes(code: str) -> str:
+    """A value of `changes.cause`."""
+    return listed([_CAUSES.get(part, part) for part in code.split("+")], "or")
 
 
 def fixes(code: str) -> str:

@@ -1,7 +1,14 @@
 // The item browser. Its filters live in the address, so that a view can be linked to and Back works.
 
 const PAGE_SIZE = 25;
-const FILTERS = ["search", "benchmark", "flaw", "check", "category", "order"];
+const FILTERS = ["search", "benchmark", "flaw", "check", "category", "change", "order"];
+const CHANGES = new Map([
+  ["item_added", "Added"],
+  ["item_edited", "Edited"],
+  ["flaw_new", "Newly flagged"],
+  ["flaw_gone", "No longer flagged"],
+  ["flaw_unknown", "No longer known"],
+]);
 
 const form = document.getElementById("filters");
 const list = document.getElementById("found");
@@ -38,6 +45,7 @@ function filtered() {
     (item) =>
       (!state.benchmark || item.benchmark === state.benchmark) &&
       (!state.category || item.category === state.category) &&
+      (!state.change || item.changes.some(([kind]) => kind === state.change)) &&
       (!flaw || item.flaws[flaw.place] === flaw.value) &&
       (!state.check || item.flags.some((flag) => flag.kind.check_id === state.check)) &&
       terms.every((term) => searchText(item).includes(term)),
@@ -85,9 +93,11 @@ function fillFilters() {
     const counts = tally(scope, (item) => item.flags.filter(({ kind }) => kind.family === flaw.id).map(({ kind }) => kind.check_id));
     return counts.size ? el("optgroup", { label: flaw.title }, counted(byName(counts))) : [];
   });
+  const changes = tally(scope, (item) => item.changes.map(([kind]) => kind));
   fill("benchmark", "All benchmarks", counted(tally(ITEMS, (item) => [item.benchmark])));
   fill("flaw", "All items", flaws);
   fill("check", "All items", checks);
+  fill("change", "All items", [...changes].map(([kind, count]) => option(kind, CHANGES.get(kind) ?? kind, count)));
   fill("category", "All categories", counted(byName(tally(scope, (item) => (item.category ? [item.category] : [])))));
 }
 

@@ -5,7 +5,7 @@ const { flaws: FLAWS, rules, kinds: KINDS, models: MODELS } = JSON.parse(blocks.
 const RULES = new Map(Object.entries(rules));
 
 // The columns of items.sql.
-function readItem([benchmark, id, category, passage, question, choices, answer, flaws, kinds, notes, camps]) {
+function readItem([benchmark, id, category, passage, question, choices, answer, flaws, kinds, notes, camps, changes]) {
   const said = notes.map(([kind, evidence, suggested, score, details]) => ({
     kind: KINDS[kind], evidence, suggested, score, details,
   }));
@@ -14,7 +14,8 @@ function readItem([benchmark, id, category, passage, question, choices, answer, 
   const scored = answers.filter((camp) => camp.score !== null);
   const solved = scored.length ? sum(scored, (camp) => camp.score * camp.models.length) / size(scored) : null;
   const weight = sum(flaws, Number) * 1000 + flags.length;
-  return { benchmark, id, category, passage, question, choices, answer, flaws, kinds, said, flags, answers, solved, weight };
+  const asRead = { benchmark, id, category, passage, question, choices, answer };
+  return { ...asRead, flaws, kinds, said, flags, answers, solved, weight, changes };
 }
 
 const sum = (list, value) => list.reduce((total, entry) => total + value(entry), 0);
@@ -24,7 +25,8 @@ const checkName = (kind) => (kind.model ? `${kind.check_id} (${kind.model})` : k
 
 function itemLine(item, withBenchmark) {
   const solved = item.solved !== null && `${Math.round(100 * item.solved)}% of answers right`;
-  const about = [withBenchmark && item.benchmark, item.id, item.category, solved].filter(Boolean).join(" · ");
+  const flags = item.flags.map(({ kind }) => checkName(kind)).join(", ");
+  const about = [withBenchmark && item.benchmark, item.id, item.category, solved, flags].filter(Boolean).join(" · ");
   const stem = (item.question?.trim() || item.passage?.trim() || item.choices.join(" / ")).slice(0, 300);
   const summary = el(
     "summary",
@@ -119,6 +121,8 @@ function findings(item) {
     outranked.length > 0 && fold(`${plural(outranked.length, "flag")} that did not decide`, outranked.map(finding)),
     clear.length > 0 && fold(`Clear on ${plural(clear.length, "check")}`, el("p", { class: "id" }, clear.map(checkName).join(", "))),
     unchecked.length > 0 && fold(`${plural(unchecked.length, "check")} did not run`, byReason(unchecked)),
+    item.changes.length > 0 && el("h3", {}, "Since the previous audit"),
+    item.changes.map(([, message]) => el("p", { class: "finding" }, typed(message))),
   );
 }
 

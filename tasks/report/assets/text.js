@@ -11,7 +11,7 @@ function el(tag, attributes, ...children) {
 const UNSEEN = /([\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2060\u2066-\u2069\ufeff])/;
 
 function visible(text) {
-  const code = (sign) => `U+${sign.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+  const code = (sign) => `\\u${sign.codePointAt(0).toString(16).padStart(4, "0")}`;
   return text.split(UNSEEN).map((part, place) => (place % 2 ? el("span", { class: "unseen" }, code(part)) : part));
 }
 

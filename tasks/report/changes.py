@@ -1,0 +1,71 @@
+"""What changed since each benchmark's previous audit, and how the gates came out."""
+
+from dataclasses import dataclass
+
+from itemlint.tasks.report.rows import Row, grouped, rows
+from itemlint.tasks.warehouse.connection import Connection
+
+# The rows of `changes` that lead up to the audits on show.
+LATEST_CHANGES = """(
+    select changes.* from changes semi join (
+        select benchmark, arg_max(run_id, run_number) as run_id
+        from history.benchmarks join runs using (run_id)
+        group by benchmark
+    ) using (benchmark, run_id)
+)"""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """The three are kept apart, so that a new judge never reads as a change in the benchmark."""
+
+    in_items: list[Row]
+    in_audit: list[Row]
+    in_results: list[Row]
+
+
+def changes(db: Connection) -> dict[str, Changes]:
+    """For the benchmarks in which anything changed. Changes of single items are counted."""
+    found = rows(
+        db,
+        f"""
+        select
+            benchmark,
+            kind,
+            cause,
+            subject,
+            if(item_id is null, message, null) as message,
+            count(*) as n,
+            case when starts_with(kind, 'item') then 'items' when ends_with(kind, '_changed') then 'audit'
+                else 'results' end as part
+        from {LATEST_CHANGES}
+        where kind <> 'first_audit'
+        group by all
+        order by lower(benchmark), benchmark, kind = 'rank_moved', n desc, kind, subject, cause, message
+        """,
+    )
+    parts = {name: grouped(of_one, "part") for name, of_one in grouped(found).items()}
+    return {name: Changes(part["items"], part["audit"], part["results"]) for name, part in parts.items()}
+
+
+def gates(db: Connection) -> list[Row]:
+    """Of each benchmark's last run, those that failed first."""
+    return rows(
+        db,
+        """
+        with attempts as (
+            select benchmark, arg_max(run_id, run_number) as run_id
+            from (
+                select benchmark, run_id from benchmark_runs
+                union all
+                select benchmark, run_id from gate_results
+            )
+            join runs using (run_id)
+            group by benchmark
+        )
+        select benchmark, passed, message
+        from gate_results
+        semi join attempts using (benchmark, run_id)
+        order by passed, lower(benchmark), benchmark, message
+        """,
+    )
