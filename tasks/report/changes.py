@@ -34,14 +34,16 @@ def changes(db: Connection) -> dict[str, Changes]:
             kind,
             cause,
             subject,
-            if(item_id is null, message, null) as message,
+            if(item_id is null, message, null) as sentence,
             count(*) as n,
+            item_id is not null and position is null as removed,
             case when starts_with(kind, 'item') then 'items' when ends_with(kind, '_changed') then 'audit'
                 else 'results' end as part
         from {LATEST_CHANGES}
+        left join items using (benchmark, item_id)
         where kind <> 'first_audit'
-        group by all
-        order by lower(benchmark), benchmark, kind = 'rank_moved', n desc, kind, subject, cause, message
+        group by benchmark, kind, cause, subject, sentence, removed
+        order by lower(benchmark), benchmark, kind = 'rank_moved', n desc, kind, subject, cause, sentence, removed
         """,
     )
     parts = {name: grouped(of_one, "part") for name, of_one in grouped(found).items()}

@@ -31,7 +31,7 @@ camps as (
 ),
 
 changed as (
-    select benchmark, item_id, list_sort(list([kind, message])) as changes
+    select benchmark, item_id, list_sort(list([concat_ws(':', kind, subject), message])) as changes
     from latest_changes
     where kind <> 'item_removed'
     group by benchmark, item_id

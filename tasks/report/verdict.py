@@ -37,16 +37,16 @@ def verdicts(db: Connection) -> list[Verdict]:
     rates = grouped(flaw_rates(db))
     shifts = grouped(rows(db, "from ranking_shifts order by flaw = 'any', flaw"))
     ladders = keyed(rows(db, "from ladder_verdicts"))
-    models = grouped(rows(db, "select benchmark, ranked from model_coverage"))
+    answered = keyed(rows(db, "select distinct benchmark from model_coverage"))
+    ranked = grouped(rows(db, "select benchmark from leaderboard where subset = 'all'"))
     leaders = keyed(rows(db, "from rank_intervals where subset = 'all' and rank = 1"))
     found = []
     for name, rates_of_one in rates.items():
         by_flaw = keyed(rates_of_one, "flaw")
-        n_ranked = sum(model.ranked for model in models[name])
-        if n_ranked > 1:
+        if len(ranked[name]) > 1:
             winner, ranking = _winner(ladders[name]) + _doubt(ladders[name], leaders[name]), _ranking(shifts[name])
         else:
-            winner, ranking = _no_contest(n_ranked, models[name]), ""
+            winner, ranking = _no_contest(len(ranked[name]), name in answered), ""
         found.append(
             Verdict(name, _headline(by_flaw["any"]), _flaws(by_flaw), winner, ranking, _unchecked(by_flaw))
         )
@@ -113,8 +113,8 @@ def _flaws(rates: Mapping[str, Row]) -> str:
     return f"Flagged{scope}: {listed([f'{rate.n_flawed:,} {FLAWS[rate.flaw].state}' for rate in found])}."
 
 
-def _no_contest(n_ranked: int, models: Sequence[Row]) -> str:
-    if not models:
+def _no_contest(n_ranked: int, answered: bool) -> str:
+    if not answered:
         return "No models' answers were given, so there is no ranking to test."
     return f"{'Only one' if n_ranked else 'No'} model could be ranked, so there is no ranking to test."
 

@@ -1,6 +1,6 @@
-"""Published stores for the report to read."""
+"""Published stores for the report to read, and a visit to it."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
@@ -14,6 +14,16 @@ from itemlint.tasks.warehouse.workspace import Workspace
 from tests.support import build
 
 CONFIG = Config(statistics={"resamples": 400})
+
+ITEMS = [build.item(f"q{number}", category=("even", "odd")[number % 2]) for number in range(100)]
+LEAKED = range(40)
+# The crammer knows the leaked items and few others, so it falls from first to last without them.
+CRAMMED = {
+    "crammer": "A" * 60 + "B" * 40,
+    "scholar": "B" * 50 + "A" * 50,
+    "student": "B" * 60 + "A" * 40,
+    "novice": "C" * 70 + "A" * 30,
+}
 
 
 def said(check_id, items, flagged=(), status="clear", **rest):
@@ -59,3 +69,16 @@ def audit_files(root, **given):
     space.build_marts()
     add_statistics(space, bench, CONFIG)
     return space
+
+
+@contextmanager
+def visit(page, path):
+    """Opens a report with no network. Fails if it asks for anything, logs anything, or throws."""
+    trouble = []
+    page.context.set_offline(True)
+    page.on("request", lambda request: request.url.startswith(path.as_uri()) or trouble.append(request.url))
+    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", lambda error: trouble.append(error))
+    page.goto(path.as_uri())
+    yield
+    assert trouble == []

@@ -81,6 +81,11 @@ function fill(name, everything, options) {
 
 const option = (value, title, count) => el("option", { value }, `${title} (${typeof count === "number" ? number(count) : count})`);
 
+function changeTitle(change) {
+  const [kind, flaw] = change.split(":");
+  return [CHANGES.get(kind) ?? kind, FLAW_FILTERS.get(flaw)?.title].filter(Boolean).join(": ");
+}
+
 function fillFilters() {
   const scope = ITEMS.filter((item) => !state.benchmark || item.benchmark === state.benchmark);
   const counted = (counts) => [...counts].map(([value, count]) => option(value, value, count));
@@ -97,7 +102,7 @@ function fillFilters() {
   fill("benchmark", "All benchmarks", counted(tally(ITEMS, (item) => [item.benchmark])));
   fill("flaw", "All items", flaws);
   fill("check", "All items", checks);
-  fill("change", "All items", [...changes].map(([kind, count]) => option(kind, CHANGES.get(kind) ?? kind, count)));
+  fill("change", "All items", [...changes].map(([kind, count]) => option(kind, changeTitle(kind), count)));
   fill("category", "All categories", counted(byName(tally(scope, (item) => (item.category ? [item.category] : [])))));
 }
 
