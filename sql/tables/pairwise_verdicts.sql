@@ -4,8 +4,9 @@ create table pairwise_verdicts (
     item_id varchar, -- The item, as in items.
     model_a varchar, -- The first of the two models by name.
     model_b varchar, -- The other.
-    status varchar, -- agreed, disagreed, identical (a tie that needs no judge), error or unchecked.
-    outcome varchar, -- a, b or tie where the verdict counts: both orders agreed, or the answers are identical.
+    judge varchar, -- The judge's name.
+    status varchar, -- agreed, disagreed, identical (the same text, which is not judged), error or unchecked.
+    outcome varchar, -- a, b or tie where both orders agreed. Only these verdicts count.
     with_a_first varchar, -- The verdict when model_a's answer was shown first: a, b or tie.
     with_b_first varchar, -- The verdict when model_b's answer was shown first: a, b or tie.
     length_a integer, -- Characters in model_a's answer.

@@ -1,0 +1,1 @@
+"""Having the models of the config answer a benchmark."""

@@ -1,0 +1,1 @@
+"""Rating models by a judge that compares their free-form answers."""
