@@ -117,11 +117,11 @@ def _key_balance(workspace: Workspace) -> dict[str, Any]:
         "top_key": letters[top],
         "top_key_share": float(observed[top] / counts.sum()),
         "top_key_expected": float(counts @ chances[:, top] / counts.sum()),
-        "key_balance_p": _chi_square_p(observed, chances, counts),
+        "key_balance_p": key_balance_p(observed, chances, counts),
     }
 
 
-def _chi_square_p(observed: Ints, chances: Floats, counts: Ints) -> float | None:
+def key_balance_p(observed: Ints, chances: Floats, counts: Ints) -> float | None:
     """Pearson's test, in the form that allows each group of items its own chances: a Wald test on the sum."""
     expected = counts @ chances
     tested = np.flatnonzero(expected >= MIN_EXPECTED)
