@@ -48,7 +48,9 @@ def draw(rng, skills=SKILLS, passages=None):
     flawed = {flaw: rng.random(N_ITEMS) < FLAG_RATES.get(flaw, 0) for flaw in FLAWS}
     flawed["any"] = np.any(list(flawed.values()), axis=0)
     flags = {flaw: Flags(mask, np.ones_like(mask), np.zeros_like(mask)) for flaw, mask in flawed.items()}
-    return ScoreMatrix(pl.int_range(N_ITEMS, eager=True), MODELS, scores, flags, clusters, rng.integers(0, 5, N_ITEMS))
+    return ScoreMatrix(
+        pl.int_range(N_ITEMS, eager=True), MODELS, scores, flags, clusters, rng.integers(0, 5, N_ITEMS)
+    )
 
 
 def covers(low, high, truth):
@@ -76,10 +78,11 @@ def one_audit(rng, seed):
     yield "any flaw is significant after Holm, random flags", shifts["significant"].any()
 
     flawed = matrix.flags["writing"].flawed
-    planted = matrix.scores.copy()
-    planted[flawed] = draw(rng, SKILLS.mean() - 3 * (SKILLS - SKILLS.mean())).scores[flawed]
-    shifts = ranking_shifts(replace(matrix, scores=planted), RESAMPLES, seed)
-    yield "shift test rejects, planted effect", shifts.filter(flaw="writing")["p_value"].item() <= ALPHA
+    for factor in (3, 6):
+        reversed_ = draw(rng, SKILLS.mean() - factor * (SKILLS - SKILLS.mean())).scores
+        planted = replace(matrix, scores=np.where(flawed[:, None], reversed_, matrix.scores))
+        shift = ranking_shifts(replace(planted, flags={"writing": matrix.flags["writing"]}), RESAMPLES, seed)
+        yield f"shift test rejects, flagged items reverse skill {factor}-fold", shift["p_value"].item() <= ALPHA
 
     yield "paired interval covers", pairs_covered(matrix, matrix.clusters, 1)
     grouped = draw(rng, passages=40)
@@ -92,7 +95,10 @@ def one_audit(rng, seed):
     yield "any pair is told apart, equal models", equals["model_comparisons"]["distinguishable"].any()
 
     for row in flaw_effects(matrix).drop_nulls("ci_low").to_dicts():
-        yield f"association interval covers, {FLAG_RATES[row['flaw']]:.0%} flagged", row["ci_low"] <= 0 <= row["ci_high"]
+        yield (
+            f"association interval covers, {FLAG_RATES[row['flaw']]:.0%} flagged",
+            row["ci_low"] <= 0 <= row["ci_high"],
+        )
     easier = np.where(flawed[:, None], draw(rng, SKILLS + 0.5).scores, matrix.scores)
     effect = flaw_effects(replace(matrix, scores=easier)).filter(flaw="writing")
     truth = (true_accuracy(SKILLS + 0.5, 1) - true_accuracy(SKILLS, 1)).mean()
@@ -127,8 +133,10 @@ def in_the_marts(rng, audits, n_items=200):
         for variant in ("default", "prompt_1", "prompt_2"):
             right = 1.0 * (rng.random(len(answers)) < accuracy)
             space.add({"predictions": answers.with_columns(variant=pl.lit(variant), epoch=1, score=right)})
-        findings = pl.DataFrame({"item_id": items["item_id"], "status": flags, "family": "shortcut", "source": "code"})
-        space.add({"raw_findings": findings.with_columns(check_id=pl.lit("random"), advisory=False)})
+        findings = pl.DataFrame(
+            {"item_id": items["item_id"], "status": flags, "family": "shortcut", "source": "code"}
+        )
+        space.add({"raw_findings": findings.with_columns(check_id=pl.lit("random"), advisory=False, is_flaw=True)})
         space.build_marts()
         board = space.query("from leaderboard where subset = 'all'")
         split = space.query("from accuracy_by_flaw where flaw = 'shortcut'")

@@ -27,7 +27,7 @@ async def answer_benchmark(benchmark: Benchmark, config: Config, llm: Caller) ->
         return benchmark
     if taken := {model.name for model in config.models} & set(benchmark.predictions["model"].unique()):
         raise ConfigError(
-            f"{benchmark.name}: '{min(taken)}' is in `models` and in the predictions; give the former another `name`."
+            f"{benchmark.name}: '{min(taken)}' is in `models` and in the predictions; give it another `name`."
         )
     hide_storage = stores_key_in_one_place(benchmark.items)
     questions = _questioner(benchmark, config, hide_storage)
@@ -41,7 +41,9 @@ async def answer_benchmark(benchmark: Benchmark, config: Config, llm: Caller) ->
         return _row(question, model, reply.value)
 
     async def answer(item: Item) -> list[tuple[object, ...] | None]:
-        return await asyncio.gather(*(ask(question, model) for question in questions(item) for model in config.models))
+        return await asyncio.gather(
+            *(ask(question, model) for question in questions(item) for model in config.models)
+        )
 
     answered = await llm.each(benchmark.items, answer, "answers")
     made = pl.DataFrame([row for rows in answered for row in rows if row], PREDICTION_SCHEMA, orient="row")
@@ -79,7 +81,7 @@ def _row(question: Question, model: AnsweringModel, reply: str) -> tuple[object,
 def _warnings(made: pl.DataFrame, missing: Mapping[str, Counter[str]]) -> Iterator[str]:
     for model, reasons in sorted(missing.items()):
         commonest = max(sorted(reasons), key=reasons.__getitem__)
-        yield f"{reasons.total():,} answers of {model} are missing, and count as neither right nor wrong. {commonest}"
+        yield f"{reasons.total():,} answers of {model} are missing, so neither right nor wrong. {commonest}"
     for model, share in made.group_by("model").agg(pl.col("unparsed").mean()).sort("model").iter_rows():
         if share > UNPARSED_WARNING_SHARE:
             yield (

@@ -13,11 +13,11 @@ from itemlint.tasks.text.meta_options import meta_kind
 
 Order = tuple[int, ...]
 
-# A file gives its keys away by position where this share of them is first, or last. Under MIN_KEYS that may be chance.
+# A file gives its keys away by position where this share of them is first, or last. Fewer keys may be chance.
 FIXED_KEY_SHARE = 0.9
 MIN_KEYS = 5
 
-# Wider than `meta_kind`: a choice held in place without need costs little, and one that loses its meaning costs an item.
+# Wider than `meta_kind`: holding a choice without need costs little, and losing its meaning costs an item.
 _LABEL = r"(?:\([A-Za-z]\)|(?<![\w'’-])[A-Z](?![\w'’-]))"
 _NAMED = re.compile(rf"\b(?i:answers?|options?|choices?) {_LABEL}(?:,? (?:and |or )?{_LABEL})*")
 _REFERS = re.compile(
@@ -41,7 +41,7 @@ def default_order(item: Item, hide_storage: bool) -> Order:
 
 
 def other_orders(item: Item, default: Order, count: int, seed: int) -> list[Order]:
-    """Turns of a random cycle, so that each free choice visits every free place in turn. None if nothing can move."""
+    """Turns of a random cycle, so that each free choice visits every free place. Empty if nothing can move."""
     cycles = [
         sorted(places, key=lambda place: digest(seed, item.question, item.choices, place))
         for places in _free_places(item, default)
@@ -55,7 +55,7 @@ def other_orders(item: Item, default: Order, count: int, seed: int) -> list[Orde
 
 
 def _free_places(item: Item, order: Order) -> list[list[int]]:
-    """The stretches within which choices may move. None passes "all of the above", which would change what is above."""
+    """The stretches within which choices may move. None passes "all of the above": that would change its sense."""
     held = _tied_to_letters(item)
     stretches: list[list[int]] = [[]]
     for place, position in enumerate(order):

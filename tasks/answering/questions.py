@@ -63,7 +63,10 @@ class Question:
             unfinished = (chain_of_thought and not before) or "<think>" in stated
             return None if unfinished else stated.strip().removeprefix("**").removesuffix("**") or None
         places = self._several(stated.strip().partition("\n")[0]) if self.task == "several" else []
-        if not places and (place := extract_answer(reply, [self.item.choices[at] for at in self.order])) is not None:
+        if (
+            not places
+            and (place := extract_answer(reply, [self.item.choices[at] for at in self.order])) is not None
+        ):
             places = [place]
         return ",".join(map(letter, sorted({self.order[place] for place in places}))) or None
 

@@ -39,17 +39,25 @@ async def judge_pairs(benchmark: Benchmark, config: Config, llm: Caller) -> Tabl
 
     async def compare_all(item: Item) -> list[dict[str, Any]]:
         said = answers.get(item.item_id, {})
-        pairs = sorted(combinations(sorted(said), 2), key=lambda pair: digest(config.seed, item.full_question, pair))
+        pairs = sorted(
+            combinations(sorted(said), 2), key=lambda pair: digest(config.seed, item.full_question, pair)
+        )
         drawn = sorted(pairs[: config.pairwise.max_pairs])
         found = await asyncio.gather(*(_compare(item, said[a], said[b], judge, llm) for a, b in drawn))
-        return [{"item_id": item.item_id, "model_a": a, "model_b": b} | row for (a, b), row in zip(drawn, found, strict=True)]
+        return [
+            {"item_id": item.item_id, "model_a": a, "model_b": b} | row
+            for (a, b), row in zip(drawn, found, strict=True)
+        ]
 
     rows = [row for compared in await llm.each(items, compare_all, "pairwise judge") for row in compared]
     if not rows:
         message = "The pairwise judge had nothing to compare: no open-ended item has answers from two models."
         return {"warnings": pl.DataFrame({"message": [message]})}
     verdicts = pl.DataFrame(rows, infer_schema_length=None, schema_overrides={"outcome": pl.String})
-    return {"pairwise_verdicts": verdicts.with_columns(judge=pl.lit(judge.name)), "pairwise_ratings": ratings(verdicts)}
+    return {
+        "pairwise_verdicts": verdicts.with_columns(judge=pl.lit(judge.name)),
+        "pairwise_ratings": ratings(verdicts),
+    }
 
 
 def _answers(benchmark: Benchmark) -> Mapping[str, Mapping[str, str]]:
@@ -73,7 +81,9 @@ async def _compare(item: Item, a: str, b: str, judge: ModelConfig, llm: Caller) 
     replies = await asyncio.gather(llm.ask(_request(item, a, b, judge)), llm.ask(_request(item, b, a, judge)))
     verdicts = [reply.value for reply in replies if isinstance(reply, Answer)]
     if failures := [reply for reply in replies if isinstance(reply, NoAnswer)]:
-        failure = min(failures, key=lambda failure: failure.kind != "error").finding(item.item_id, PURPOSE, judge.name)
+        failure = min(failures, key=lambda failure: failure.kind != "error").finding(
+            item.item_id, PURPOSE, judge.name
+        )
         return row | {"status": failure.status, "evidence": failure.evidence}
 
     forward = dict(zip(_PLACES, ("a", "b", "tie"), strict=True))[verdicts[0].better]

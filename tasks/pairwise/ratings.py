@@ -12,13 +12,16 @@ MEAN_RATING = 1000
 POINTS_PER_LOGIT = 400 / np.log(10)
 
 _SHARE_OF_A = {"a": 1.0, "tie": 0.5, "b": 0.0}
+_MOST_STEPS = 200  # a fit takes about ten
 
 
 def ratings(verdicts: pl.DataFrame) -> pl.DataFrame:
     """The rows of `pairwise_ratings`, from those of `pairwise_verdicts`."""
     models = pl.concat([verdicts["model_a"], verdicts["model_b"]]).unique().sort()
     games = verdicts.drop_nulls("outcome")
-    a, b = (games[side].cast(pl.Enum(models)).to_physical().to_numpy().astype(int) for side in ("model_a", "model_b"))
+    a, b = (
+        games[side].cast(pl.Enum(models)).to_physical().to_numpy().astype(int) for side in ("model_a", "model_b")
+    )
     share = games["outcome"].replace_strict(_SHARE_OF_A, return_dtype=pl.Float64).to_numpy()
     players, shares = np.concatenate([a, b]), np.concatenate([share, 1 - share])
     table = pl.DataFrame(
@@ -47,36 +50,33 @@ def ratings(verdicts: pl.DataFrame) -> pl.DataFrame:
 def bradley_terry(a: Ints, b: Ints, share: Floats, items: Ints) -> tuple[Floats, Floats]:
     """Strengths in logits around a mean of 0, and their errors clustered by item. `share` is a's part of each game.
 
-    Every model also has one made-up tie with a model of strength 0, so that one that never lost has a finite rating.
+    Every model also has one made-up tie with a model of strength 0, so that an unbeaten one has a finite rating.
     """
-    from scipy.optimize import minimize
     from scipy.sparse import csr_array
 
     n_models, n_games = int(max(a.max(), b.max())) + 1, len(a)
     games, everyone = np.arange(n_games), np.arange(n_models)
     signs = np.repeat([1.0, -1.0, 1.0], [n_games, n_games, n_models])
-    design = csr_array((signs, (np.concatenate([games, games, n_games + everyone]), np.concatenate([a, b, everyone]))))
+    design = csr_array(
+        (signs, (np.concatenate([games, games, n_games + everyone]), np.concatenate([a, b, everyone])))
+    )
     won = np.concatenate([share, np.full(n_models, 0.5)])
 
-    def loss(strength: Floats) -> float:
-        lead = design @ strength
-        return float((np.logaddexp(0, lead) - won * lead).sum())
-
-    def gradient(strength: Floats) -> Floats:
-        return np.asarray(design.T @ (special.expit(design @ strength) - won))
-
-    def curvature(strength: Floats) -> Floats:
+    strength = np.zeros(n_models)
+    for _ in range(_MOST_STEPS):
         chance = special.expit(design @ strength)
-        return np.asarray((design.T @ (design * (chance * (1 - chance))[:, None])).toarray())
-
-    strength = minimize(loss, np.zeros(n_models), method="trust-exact", jac=gradient, hess=curvature).x
+        curvature = (design.T @ (design * (chance * (1 - chance))[:, None])).toarray()
+        step = np.linalg.solve(curvature, design.T @ (won - chance))
+        strength += step / max(1, np.abs(step).max())  # Newton's method, kept from overshooting
+        if np.abs(step).max() < 1e-10:
+            break
 
     n_items = int(items.max()) + 1
     surprise = share - special.expit(strength[a] - strength[b])
     pulls = csr_array((surprise, (items, games))) @ design[:n_games]
     # A made-up tie counts with the variance of a real even game.
     scatter = (pulls.T @ pulls).toarray() * n_items / max(1, n_items - 1) + 0.25 * np.eye(n_models)
-    influence = (np.eye(n_models) - 1 / n_models) @ np.linalg.inv(curvature(strength))
+    influence = (np.eye(n_models) - 1 / n_models) @ np.linalg.inv(curvature)
     return strength - strength.mean(), np.sqrt(np.diag(influence @ scatter @ influence.T))
 
 
@@ -85,5 +85,7 @@ def _largest_league(a: Ints, b: Ints, n_models: int) -> Mask:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    _, league = connected_components(coo_array((np.ones(len(a)), (a, b)), shape=(n_models, n_models)), directed=False)
+    _, league = connected_components(
+        coo_array((np.ones(len(a)), (a, b)), shape=(n_models, n_models)), directed=False
+    )
     return np.asarray(league == np.bincount(league).argmax())

@@ -53,7 +53,7 @@ def test_always_a_is_order_sensitive_and_knowing_is_not(llm_server, tmp_path):
 def test_keys_stored_first_are_hidden_from_the_models(llm_server, tmp_path):
     items = [build.item(n, choices=["right", f"x{n}", f"y{n}", f"z{n}"]) for n in range(20)]
     bench = answered(llm_server, tmp_path, build.benchmark(items), ["first", "knows"])
-    accuracy = dict(bench.predictions.group_by("model").mean().select("model", "score").rows())
+    accuracy = dict(bench.predictions.select("model", "score").group_by("model").mean().rows())
     assert accuracy["knows"] == 1 and accuracy["first"] < 0.6
     assert "shuffled" in bench.warnings[0]
 

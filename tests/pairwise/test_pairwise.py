@@ -40,7 +40,11 @@ def test_a_judge_that_likes_length_is_consistent_and_shown_up(llm_server, tmp_pa
     assert len(llm_server.requests) == 8 * 3 * 2
     assert rates(space) == {"first_wins": 0.5, "longer_wins": 1, "orders_agree": 1}
     rated = keyed(space, "pairwise_ratings", "model")
-    assert [(row["n_wins"], row["n_losses"], row["rank"]) for row in rated.values()] == [(16, 0, 1), (8, 8, 2), (0, 16, 3)]
+    assert [(row["n_wins"], row["n_losses"], row["rank"]) for row in rated.values()] == [
+        (16, 0, 1),
+        (8, 8, 2),
+        (0, 16, 3),
+    ]
     assert rated["mid"]["rating"] == pytest.approx(1000)
     assert 1000 < rated["long"]["ci_low"] < rated["long"]["rating"] < rated["long"]["ci_high"] < 3000
 

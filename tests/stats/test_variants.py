@@ -10,7 +10,9 @@ from tests.support.statistics import audited, keyed, letters
 def varied(runs):
     """`runs` gives each variant the answers of its models."""
     items = [build.item(n) for n in range(len(next(iter(runs["default"].values()))))]
-    frames = [build.predictions(items, answers).with_columns(variant=pl.lit(name)) for name, answers in runs.items()]
+    frames = [
+        build.predictions(items, answers).with_columns(variant=pl.lit(name)) for name, answers in runs.items()
+    ]
     return audited(build.benchmark(items, predictions=pl.concat(frames)))
 
 
