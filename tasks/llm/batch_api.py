@@ -1,6 +1,7 @@
 """A provider's batch API, through LiteLLM. The cache remembers each batch, so a later run can collect it."""
 
 import asyncio
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,8 @@ from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.llm.faults import FATAL, TRANSIENT, Fault, Kind
 from itemlint.tasks.llm.library import litellm, without_call_log
 from itemlint.tasks.llm.pricing import route
+
+log = logging.getLogger(__name__)
 
 # Those whose batches LiteLLM can create and whose files are in OpenAI's format.
 PROVIDERS = ("openai", "azure", "hosted_vllm", "litellm_proxy")
@@ -101,7 +104,7 @@ class Batches:
         )
         self._engine.cache.remember_batch(batch.id, (call.request_hash for call in calls))
         self._open[batch.id] = calls
-        self._engine.bars.say(f"Submitted {len(calls):,} calls to {calls[0].name} as batch {batch.id}.")
+        log.info("Submitted %s calls to %s as batch %s", f"{len(calls):,}", calls[0].name, batch.id)
 
     async def _wait(self) -> bool:
         came_back, pause = False, self._settings.backoff
@@ -111,6 +114,8 @@ class Batches:
             left = self._deadline - time.monotonic()
             if not self._open or left <= 0:
                 return came_back
+            if pause == _LONGEST_POLL:
+                log.info("Waiting up to %.0f more minutes for %s", left / 60, ", ".join(self._open))
             pause = min(max(pause * 2, 0.1), _LONGEST_POLL)
             await asyncio.sleep(min(pause, left))
 
@@ -124,10 +129,11 @@ class Batches:
             names = filter(None, (batch.output_file_id, batch.error_file_id))
             files = [await self._ask(calls[0], "afile_content", file_id=name) for name in names]
         except Fault as fault:
-            if fault.kind is Kind.NO_MODEL:  # A 404: the provider has dropped the batch or its files.
+            # A 404 for an old batch: the provider has dropped it, or its files.
+            if fault.kind is Kind.NO_MODEL and calls[0].request_hash not in self._submitted:
                 self._close(batch_id, [])
                 return True
-            if fault.kind not in TRANSIENT:
+            if fault.kind not in (*TRANSIENT, Kind.NO_MODEL):
                 endpoint.stop_for(fault)
                 del self._open[batch_id]
             return False

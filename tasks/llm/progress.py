@@ -1,5 +1,6 @@
-"""A bar per running check on a terminal, and a line now and then anywhere else."""
+"""A bar per running check on a terminal, and a log line now and then anywhere else."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from itemlint.tasks.llm.sender import Spent
 
+log = logging.getLogger(__name__)
+
 _SECONDS_BETWEEN_LINES = 30
 
 
@@ -16,17 +19,17 @@ class Bars:
     def __init__(self, spent: Spent, *, hidden: bool) -> None:
         self._spent = spent
         self._hidden = hidden
-        self._console = Console(stderr=True)
+        console = Console(stderr=True)
         self._progress = Progress(
             TextColumn("{task.description}", markup=False),
             BarColumn(),
             MofNCompleteColumn(),
             TimeRemainingColumn(),
             TextColumn("{task.fields[spent]}"),
-            console=self._console,
+            console=console,
             transient=True,
             refresh_per_second=2,
-            disable=hidden or not self._console.is_terminal,
+            disable=hidden or not console.is_terminal,
         )
 
     @contextmanager
@@ -40,18 +43,15 @@ class Bars:
             done += 1
             if not self._progress.disable:
                 self._progress.advance(task)
-            elif time.monotonic() - said_at > _SECONDS_BETWEEN_LINES:
+            elif not self._hidden and time.monotonic() - said_at > _SECONDS_BETWEEN_LINES:
                 said_at = time.monotonic()
-                self.say(f"{title}: {done:,} of {total:,} items. {self._spent}")
+                log.info("%s", f"{title}: {done:,} of {total:,} items. So far in the run: {self._spent}")
 
-        self._progress.start()
+        if not self._progress.disable:
+            self._progress.start()
         try:
             yield advance
         finally:
             self._progress.remove_task(task)
             if not self._progress.tasks and not self._progress.disable:
                 self._progress.stop()
-
-    def say(self, line: str) -> None:
-        if not self._hidden:
-            self._console.print(line, markup=False, highlight=False, soft_wrap=True)
