@@ -36,7 +36,8 @@ def load_config(path: Path) -> Config:
         given = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(f"{path}{line}: not valid YAML: {error.problem}.") from None
+        hint = " The file holds no-break spaces: make them plain ones." if "\xa0" in text else ""
+        raise ConfigError(f"{path}{line}: not valid YAML: {error.problem}.{hint}") from None
     except (yaml.YAMLError, RecursionError) as error:
         raise ConfigError(f"{path}: not valid YAML: {error}") from None
     if not isinstance(given, dict):

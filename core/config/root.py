@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Self
 
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from itemlint.config.answering import AnsweringModel, PairwiseConfig, VariantsConfig
 from itemlint.config.base import EnvName, OneOrMany, Section, suggest
@@ -63,6 +63,13 @@ class Config(Section):
             if judge.name == name:
                 return judge
         raise ConfigError(f"no judge is named '{name}'; {suggest(name, [j.name for j in self.judges])}")
+
+    @field_validator("sample", "max_cost", mode="before")
+    @classmethod
+    def _limit_is_filled_in(cls, limit: object, info: ValidationInfo) -> object:
+        if limit is None and info.context:
+            raise ValueError("has no value; give a number, or remove the line for no limit")
+        return limit
 
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:

@@ -36,6 +36,8 @@ def test_paths_are_relative_to_the_file(load, tmp_path, encoding):
         ("sample: 0", "line 1: sample: .*greater than or equal to 1"),
         ("benchmarks: [x/a.csv, y/a.csv]", "2 benchmarks are named 'a'"),
         ("schedule: {timezone: Mars}", "no time zone"),
+        ("max_cost:", "has no value"),
+        ("seed:\xa01\nsample: 2", "no-break spaces"),
         ("", "expected keys"),
     ],
 )
