@@ -7,7 +7,7 @@ create table repairs (
     mode varchar, -- fix, distractors or bloom.
     target varchar[], -- For fix, the flaws or checks to be rid of.
     attempt integer, -- From 1. A later one was told why the one before it was rejected.
-    status varchar, -- accepted, rejected, or unverified where a call failed or was put off.
+    status varchar, -- accepted; rejected; unverified where a call failed or was put off; skipped where no check sees the flaw.
     reason varchar, -- Why.
     question varchar, -- The rewritten stem. NULL where the model gave no rewrite.
     choices varchar[], -- The rewritten choices.

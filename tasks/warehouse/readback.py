@@ -38,6 +38,13 @@ def audited(query: Query, names: Sequence[str] = ()) -> list[str]:
     return list(dict.fromkeys(names)) or known
 
 
+def only_audited(query: Query, names: Sequence[str]) -> str:
+    name, *others = audited(query, names)
+    if others:
+        raise InputError(f"Choose one benchmark with --benchmark: {', '.join([name, *others])}.")
+    return name
+
+
 def stored_items(query: Query, benchmark: str) -> list[Item]:
     return to_items(query("from items where benchmark = ? order by position", benchmark))
 

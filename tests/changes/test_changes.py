@@ -5,8 +5,9 @@ import pytest
 from itemlint.config.root import Config
 from itemlint.finding import Finding, Label
 from itemlint.tasks.compare.matching import edited_parts, match_items
-from tests.support.audits import publish_audit, rows
+from tests.support.audits import publish_audit
 from tests.support.build import benchmark, item
+from tests.support.stores import rows
 
 ITEMS = [item(n, f"Which colour is {word}?") for n, word in enumerate(["a ruby", "the grass", "coal", "the sky"])]
 
@@ -17,10 +18,10 @@ def said(flagged="", items=ITEMS, family="shortcut", **rest):
 
 
 @pytest.fixture
-def audit(tmp_path):
+def audit(home):
     def run(findings, items=ITEMS, config=None, **rest):
-        run_id = publish_audit(tmp_path, benchmark(items, **rest), findings, config)
-        return set(rows(tmp_path, "select kind, cause, item_id, subject from changes where run_id = ?", run_id))
+        run_id = publish_audit(home, benchmark(items, **rest), findings, config)
+        return set(rows(home, "select kind, cause, item_id, subject from changes where run_id = ?", run_id))
 
     return run
 
@@ -78,7 +79,7 @@ def test_a_label_moves_a_flaw_and_with_it_a_rank(audit):
     }
 
 
-def test_new_predictions_explain_suspect_keys_and_ranks(audit, tmp_path):
+def test_new_predictions_explain_suspect_keys_and_ranks(audit, home):
     audit(said(family="label_error", from_predictions=True), answers={"x": "AABB", "y": "ABBB"})
     changes = audit(said("3", family="label_error", from_predictions=True), answers={"x": "AABB", "y": "AAAB"})
     assert changes == {
@@ -86,9 +87,9 @@ def test_new_predictions_explain_suspect_keys_and_ranks(audit, tmp_path):
         ("flaw_new", "predictions", "3", "label_error"),
         *(("rank_moved", "predictions", None, model) for model in "xy"),
     }
-    assert rows(
-        tmp_path, "select subset, before, after from changes where kind = 'rank_moved' and subject = 'x'"
-    ) == [("all", "1", "2")]
+    assert rows(home, "select subset, before, after from changes where kind = 'rank_moved' and subject = 'x'") == [
+        ("all", "1", "2")
+    ]
 
 
 def test_settings_and_versions_are_named(audit, monkeypatch):

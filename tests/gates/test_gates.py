@@ -13,8 +13,9 @@ from itemlint.finding import Finding
 from itemlint.tasks.gates.check import check_gates
 from itemlint.tasks.gates.names import validate_gates
 from itemlint.tasks.gates.webhook import notify
-from tests.support.audits import publish_audit, rows
+from tests.support.audits import publish_audit
 from tests.support.build import benchmark, item
+from tests.support.stores import rows
 
 ITEMS = [item(n) for n in range(50)]
 
@@ -43,31 +44,31 @@ CASES = [
 ]
 
 
-def gated(folder, config, found=FINDINGS, audited=("bench",)):
-    return publish_audit(folder, benchmark(ITEMS), found, then=lambda store: check_gates(store, config, audited))
+def gated(home, config, found=FINDINGS, audited=("bench",)):
+    return publish_audit(home, benchmark(ITEMS), found, then=lambda store: check_gates(store, config, audited))
 
 
-def test_gates_pass_only_on_what_is_known_to_be_within_the_limit(tmp_path):
-    failed = gated(tmp_path, Config(benchmarks=["bench.jsonl"], gates=[gate for gate, _ in CASES]))
-    results = rows(tmp_path, "select passed, message from gate_results")
+def test_gates_pass_only_on_what_is_known_to_be_within_the_limit(home):
+    failed = gated(home, Config(benchmarks=["bench.jsonl"], gates=[gate for gate, _ in CASES]))
+    results = rows(home, "select passed, message from gate_results")
     for (_, complaint), (passed, message) in zip(CASES, results, strict=True):
         assert passed == (complaint is None)
         assert (complaint or "passed") in message
     assert failed == [message for passed, message in results if not passed]
 
 
-def test_any_needs_every_family_that_was_asked_for(tmp_path):
+def test_any_needs_every_family_that_was_asked_for(home):
     settings = {"benchmarks": ["bench.jsonl"], "gates": [{"flaw": "any", "max_rate": 0.5}]}
     found = {"duplicate": FINDINGS["duplicate"]}
-    assert gated(tmp_path, Config(**settings, checks=["duplicate"]), found) == []
-    [message] = gated(tmp_path, Config(**settings, checks=["duplicate", "contamination"]), found)
+    assert gated(home, Config(**settings, checks=["duplicate"]), found) == []
+    [message] = gated(home, Config(**settings, checks=["duplicate", "contamination"]), found)
     assert "contamination went unchecked" in message
 
 
-def test_a_failed_benchmark_does_not_pass_on_its_last_audit(tmp_path):
+def test_a_failed_benchmark_does_not_pass_on_its_last_audit(home):
     gate = {"flaw": "duplicate", "max_rate": 1, "benchmarks": "bench"}
     config = Config(benchmarks=["bench.jsonl", "other.jsonl"], gates=[gate])
-    assert gated(tmp_path, config, audited=[]) == ["bench failed the gate on duplicate: its audit failed."]
+    assert gated(home, config, audited=[]) == ["bench failed the gate on duplicate: its audit failed."]
 
 
 @pytest.mark.parametrize(

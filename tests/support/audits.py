@@ -5,18 +5,16 @@ from dataclasses import replace
 
 from itemlint.config.file import amend
 from itemlint.config.root import Config
-from itemlint.home import Home
 from itemlint.tasks.changes.record import record_changes
 from itemlint.tasks.review.labels import stored_labels
-from itemlint.tasks.warehouse.readback import published
 from itemlint.tasks.warehouse.store import open_store
 from tests.support.build import workspace
 
 
-def publish_audit(folder, bench, findings=None, config=None, tables=None, then=None):
+def publish_audit(home, bench, findings=None, config=None, tables=None, then=None):
     """`findings` is {family: [Finding, ...]}. Returns `then(store)`, called before publishing, or the run id."""
     config = amend(config or Config(), {"benchmarks": [bench.config]})
-    with open_store(Home.at(folder), config, "audit") as store:
+    with open_store(home, config, "audit") as store:
         bench = replace(bench, labels=[*bench.labels, *stored_labels(store, bench)])
         with closing(workspace(bench, findings, config)) as space:
             space.add(tables or {})
@@ -25,8 +23,3 @@ def publish_audit(folder, bench, findings=None, config=None, tables=None, then=N
         result = then(store) if then else store.run_id
         store.publish()
     return result
-
-
-def rows(folder, sql, *parameters):
-    with published(Home.at(folder)) as query:
-        return query(sql, *parameters).rows()

@@ -1,0 +1,71 @@
+import asyncio
+import json
+
+import numpy as np
+import pytest
+from statsmodels.stats.contingency_tables import mcnemar as reference
+from typer.testing import CliRunner
+
+from itemlint.cli.main import app
+from itemlint.config.root import Config
+from itemlint.tasks.compare.audits import audit_versions
+from itemlint.tasks.compare.summary import mcnemar, summarize
+from tests.support.build import benchmark, item
+from tests.support.llm_server import Status
+
+WORDS = ["ruby", "grass", "coal", "sky", "snow", "rust", "lemon", "plum", "ash", "sand", "jade", "milk"]
+PLAIN = ("red", "green", "blue", "black")
+OLD = [
+    item(n, f"Which colour is {word}?", (*PLAIN[:3], "All of the above"), category="a")
+    for n, word in enumerate(WORDS)
+]
+NEW = [
+    *(item(f"n{n}", it.question, (*PLAIN, "pink"), category="a") for n, it in enumerate(OLD[:10])),
+    item("n10", OLD[10].question, (*OLD[10].choices, "None of the above"), category="a"),
+    item("extra", "How far away is the Moon?", ("near", "far"), category="[red]b"),
+]
+
+
+def compared(home, old=OLD, new=NEW, config=None):
+    return summarize(asyncio.run(audit_versions(benchmark(old), benchmark(new), config or Config(), home)))
+
+
+def test_flaws_fixed_and_introduced_are_counted_on_the_pairs(home):
+    summary = compared(home)
+    assert (summary["n_paired"], summary["removed"], summary["added"]) == (11, ["11"], ["extra"])
+    assert summary["n_edited"] == {"choices": 11}
+    checks = {test["name"]: test for test in summary["checks"]}
+    fixed, introduced = checks["no_all_of_the_above"], checks["no_none_of_the_above"]
+    assert (fixed["n_old"], fixed["n_new"], fixed["n_fixed"], fixed["significant"]) == (11, 1, 10, True)
+    assert fixed["p_value"] == pytest.approx(2 / 2**10)
+    assert (introduced["introduced"], introduced["significant"]) == (["n10"], False)
+    assert {"contamination", "suspect_key"} <= set(summary["not_compared"])
+    assert [summary[age]["paired"]["guess_floor"] for age in ("old", "new")] == pytest.approx([1 / 4, 1 / 5])
+    assert summary["category_shift"] == pytest.approx(1 / 12)
+
+
+def test_mcnemar_agrees_with_statsmodels():
+    fixed, introduced = np.array([0, 3, 40, 7]), np.array([5, 3, 22, 0])
+    expected = [reference([[0, b], [c, 0]], exact=True).pvalue for b, c in zip(fixed, introduced, strict=True)]
+    assert mcnemar(fixed, introduced) == pytest.approx(expected)
+
+
+def test_a_failed_judge_fixes_nothing_and_sees_only_pairs(home, llm_server):
+    llm_server.script = lambda _: Status(400)
+    summary = compared(home, OLD[:1], [NEW[0], NEW[-1]], llm_server.config(checks=["writing"]))
+    assert summary["problems"]
+    assert "clear_language" in summary["not_compared"]
+    assert llm_server.requests
+    assert not any("Moon" in asked.user for asked in llm_server.requests)
+
+
+def test_the_command_copes_with_versions_that_share_nothing(home, tmp_path):
+    for name, it in (("old", OLD[0]), ("new", NEW[-1])):
+        row = {"question": it.question, "choices": it.choices, "answer": it.answer, "category": it.category}
+        (tmp_path / f"{name}.jsonl").write_text(json.dumps(row))
+    paths = [str(tmp_path / "old.jsonl"), str(tmp_path / "new.jsonl"), "--home", str(home.root)]
+    result = CliRunner().invoke(app, ["compare", *paths], catch_exceptions=False)
+    assert result.exit_code == 0
+    assert "No flaw can be compared" in result.output
+    assert "[red]b" in result.output
+    assert not home.prefect.exists()
