@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from itemlint.benchmark import Benchmark, Tables
 from itemlint.config.root import Config
+from itemlint.tasks.answering.answer import answer_benchmark
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.checks.runner import CheckResult, all_checks, makes_calls, run_check
 from itemlint.tasks.grading.grade import grade_benchmark
 from itemlint.tasks.llm.request import Caller
+from itemlint.tasks.pairwise.judge import judge_pairs
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,11 @@ class CallResults:
 
 
 async def make_calls(benchmark: Benchmark, config: Config, llm: Caller) -> CallResults:
-    benchmark = grade_benchmark(benchmark)
+    benchmark = grade_benchmark(await answer_benchmark(benchmark, config, llm))
     # Side by side, so that a budget is shared among the checks and not used up by the first.
     context = Context(benchmark, config, llm)
-    checks = await asyncio.gather(*(run_check(check, context) for check in all_checks() if makes_calls(check)))
-    return CallResults(benchmark, checks, {})
+    checks, tables = await asyncio.gather(
+        asyncio.gather(*(run_check(check, context) for check in all_checks() if makes_calls(check))),
+        judge_pairs(benchmark, config, llm),
+    )
+    return CallResults(benchmark, checks, tables)

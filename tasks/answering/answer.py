@@ -16,6 +16,7 @@ from itemlint.item import Item
 from itemlint.tasks.answering.orders import default_order, other_orders, stores_key_in_one_place
 from itemlint.tasks.answering.questions import Question, Task, templates
 from itemlint.tasks.llm.request import Caller, NoAnswer
+from itemlint.tasks.pairwise.judge import stand_ins
 
 # Past this share of unreadable replies, a score says more about the reply's form than about the model.
 UNPARSED_WARNING_SHARE = 0.1
@@ -31,10 +32,13 @@ async def answer_benchmark(benchmark: Benchmark, config: Config, llm: Caller) ->
         )
     hide_storage = stores_key_in_one_place(benchmark.items)
     questions = _questioner(benchmark, config, hide_storage)
+    n_models = len(config.models) + benchmark.predictions["model"].n_unique()
     missing: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
     async def ask(question: Question, model: AnsweringModel) -> tuple[object, ...] | None:
-        reply = await llm.ask(question.request(model))
+        compared = question.task == "open" and question.variant == DEFAULT_VARIANT
+        follow_ups = stand_ins(question.item, config, n_models) if compared else ()
+        reply = await llm.ask(replace(question.request(model), follow_ups=follow_ups))
         if isinstance(reply, NoAnswer):
             missing[model.name][reply.reason] += 1
             return None

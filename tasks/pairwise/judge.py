@@ -22,6 +22,7 @@ PURPOSE = "pairwise"
 _PLACES = ("first", "second", "tie")
 _SCHEMA = object_schema(reason={"type": "string"}, better={"type": "string", "enum": list(_PLACES)})
 _MAX_TOKENS = 300
+_STAND_IN = "An answer of a few paragraphs. " * 40
 
 
 class Verdict(NamedTuple):
@@ -31,10 +32,8 @@ class Verdict(NamedTuple):
 
 async def judge_pairs(benchmark: Benchmark, config: Config, llm: Caller) -> Tables:
     items = [item for item in benchmark.items if not item.choices]
-    if not (config.pairwise.enabled and items):
+    if not items or (judge := _judge(config)) is None:
         return {}
-    if (judge := config.judge(config.pairwise.judge)) is None:
-        raise ConfigError("`pairwise` is enabled, and there is no judge. Add one under `judges`, or pass --judge.")
     answers = _answers(benchmark)
 
     async def compare_all(item: Item) -> list[dict[str, Any]]:
@@ -58,6 +57,21 @@ async def judge_pairs(benchmark: Benchmark, config: Config, llm: Caller) -> Tabl
         "pairwise_verdicts": verdicts.with_columns(judge=pl.lit(judge.name)),
         "pairwise_ratings": ratings(verdicts),
     }
+
+
+def stand_ins(item: Item, config: Config, n_models: int) -> list[Request[Verdict]]:
+    """The most calls that one more model's answer to an open-ended item can lead to, for `plan`."""
+    if (judge := _judge(config)) is None:
+        return []
+    return [_request(item, _STAND_IN, _STAND_IN, judge)] * 2 * min(config.pairwise.max_pairs, n_models - 1)
+
+
+def _judge(config: Config) -> ModelConfig | None:
+    if not config.pairwise.enabled:
+        return None
+    if not config.judges:
+        raise ConfigError("`pairwise` is enabled, and there is no judge. Add one under `judges`, or pass --judge.")
+    return config.judge(config.pairwise.judge)
 
 
 def _answers(benchmark: Benchmark) -> Mapping[str, Mapping[str, str]]:
