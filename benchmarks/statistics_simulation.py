@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from itemlint.config.root import Config
 from itemlint.tasks.pairwise.ratings import bradley_terry
@@ -145,6 +146,7 @@ def in_the_marts(rng, audits, n_items=200):
         yield "Cochran's Q rejects, equal variants", (variant_sensitivity(space)["p_value"] <= ALPHA).mean()
 
 
+@threadpool_limits.wrap(1, "blas")
 def simulate(audits, seed=0):
     rng = np.random.default_rng(seed)
     outcomes = defaultdict(list)

@@ -61,8 +61,9 @@ def measure(benchmark, resamples):
         marts = timed(space.build_marts)
         statistics = timed(lambda: add_statistics(space, benchmark, config))
         health = space.table("benchmark_health").row(0, named=True)
-        tracemalloc.start()  # in a run of its own, since tracing is slow
-        add_statistics(space, benchmark, config)
+        # In a short run of its own, since tracing is slow. Draws are made in blocks, so more take no more memory.
+        tracemalloc.start()
+        add_statistics(space, benchmark, Config(statistics={"resamples": 100}))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
     print(

@@ -1,5 +1,7 @@
 """The statistics of one benchmark, once its marts are built."""
 
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
 from itemlint.benchmark import Benchmark
 from itemlint.config.root import Config
 from itemlint.tasks.stats.caveats import caveats
@@ -15,6 +17,12 @@ from itemlint.tasks.warehouse.workspace import Workspace
 
 
 def add_statistics(workspace: Workspace, benchmark: Benchmark, config: Config) -> None:
+    # The products are too small to share: on a busy machine, BLAS's waiting threads more than doubled the time.
+    with threadpool_limits(1, "blas"):
+        _add_tables(workspace, benchmark, config)
+
+
+def _add_tables(workspace: Workspace, benchmark: Benchmark, config: Config) -> None:
     settings = config.statistics
     matrix = read_matrix(workspace)
     workspace.add({"ranking_shifts": ranking_shifts(matrix, settings.resamples, config.seed)})

@@ -13,8 +13,9 @@ from itemlint.tasks.stats.ranks import best_ranks, kendall, spearman
 # Two models can only keep or swap their places, which is no correlation.
 MIN_MODELS = 3
 
-# Draws times items held at once: 12 MB of work arrays whatever the benchmark's size.
-BLOCK_CELLS = 1_000_000
+# Draws times items held at once, which keeps the work arrays to a few MB; and the fewest draws worth a product.
+BLOCK_CELLS = 200_000
+MIN_BLOCK = 8
 
 
 def ranking_shifts(matrix: ScoreMatrix, resamples: int, seed: int) -> pl.DataFrame:
@@ -80,7 +81,7 @@ def _why_undefined(before: Floats, after: Floats, flags: Flags) -> str | None:
 def _random_spearmans(scores: Floats, sizes: Collection[int], resamples: int, seed: int) -> dict[int, Floats]:
     """For each size, the Spearman after each of `resamples` random removals of that many items.
 
-    One shuffle serves every size, so a flaw's p-value does not depend on which other flaws were checked.
+    One draw of lots serves every size, so a flaw's p-value does not depend on which other flaws were checked.
     """
     if not sizes:
         return {}
@@ -88,14 +89,17 @@ def _random_spearmans(scores: Floats, sizes: Collection[int], resamples: int, se
     totals = scores.sum(axis=0)
     if np.isin(scores, (0, 1)).all():
         scores = scores.astype(np.float32)  # counts stay exact, and the product is twice as fast
-    block = max(1, BLOCK_CELLS // max(scores.shape))
-    drawn: dict[int, list[Floats]] = {size: [] for size in sizes}
-    for start in range(0, resamples, block):
-        places = np.tile(np.arange(len(scores)), (min(block, resamples - start), 1))
-        rng.permuted(places, axis=1, out=places)
-        for size in sizes:
-            drawn[size].append(spearman(totals, (places >= size).astype(scores.dtype) @ scores))
-    return {size: np.concatenate(blocks) for size, blocks in drawn.items()}
+    block = min(resamples, max(MIN_BLOCK, BLOCK_CELLS // max(scores.shape)))
+    cuts = sorted(sizes)
+    kept = np.empty((len(cuts), block, len(scores)), dtype=scores.dtype)
+    drawn = []
+    for _ in range(0, resamples, block):
+        # Removing the items with the lowest lots is faster than a shuffle. Two lots tie at a cut, which keeps one
+        # item more, in about three draws of a million at 12,000 items.
+        lots = rng.integers(2**32, size=kept.shape[1:], dtype=np.uint32)
+        np.greater_equal(lots, np.sort(lots).T[cuts, :, None], out=kept)
+        drawn.append(spearman(totals, kept.reshape(-1, len(scores)) @ scores).reshape(len(cuts), block))
+    return dict(zip(cuts, np.hstack(drawn)[:, :resamples], strict=True))
 
 
 def _p_value(scores: Floats, removed: Mask, null: dict[int, Floats]) -> float:
