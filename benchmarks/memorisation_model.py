@@ -77,7 +77,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         reply = Future()
-        self.server.waiting.put(Job(request["model"], *(message["content"] for message in request["messages"]), reply))
+        self.server.waiting.put(
+            Job(request["model"], *(message["content"] for message in request["messages"]), reply)
+        )
         choice = {"index": 0, "message": {"role": "assistant", "content": reply.result()}, "finish_reason": "stop"}
         body = json.dumps({"object": "chat.completion", "model": request["model"], "choices": [choice]}).encode()
         self.send_response(200)

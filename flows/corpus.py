@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import UserDict
 from collections.abc import AsyncGenerator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import aclosing
@@ -10,7 +11,6 @@ from typing import Any
 
 from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner
-from prefect.utilities.annotations import quote
 
 from itemlint.benchmark import Benchmark
 from itemlint.config.root import Config
@@ -20,12 +20,12 @@ from itemlint.home import Home
 from itemlint.item import Item
 from itemlint.tasks.corpus.results import ShardCache, Tally
 from itemlint.tasks.corpus.scan import ShardResult, stop_scans
-from itemlint.tasks.corpus.shards import Shard, list_shards
+from itemlint.tasks.corpus.shards import Shard, bundles, list_shards
 from itemlint.tasks.corpus.task import build_index, scan, task_runner
 
 log = logging.getLogger(__name__)
 
-IN_FLIGHT = 512  # shards; enough for a large cluster, and results do not pile up
+IN_FLIGHT = 512  # tasks; enough for a large cluster, and results do not pile up
 
 
 async def scan_corpus(benchmarks: Sequence[Benchmark], config: Config, home: Home) -> dict[str, list[Finding]]:
@@ -54,33 +54,36 @@ async def _scan_all(
 ) -> AsyncGenerator[tuple[Shard, ShardResult], None]:
     with task_runner(dask) as runner:
         try:
-            index = runner.submit(build_index, {"benchmarks": quote(items)})
+            # Prefect and Dask would both walk through every item of a plain dict in search of futures.
+            index = runner.submit(build_index, {"benchmarks": UserDict(items)})
         except OSError as error:
             raise ConfigError(f"contamination.dask: the cluster cannot be reached: {error}") from None
-        waiting = iter(shards)
-        running = {_start(runner, shard, index): shard for shard in islice(waiting, IN_FLIGHT)}
+        waiting = bundles(shards)
+        running = {_start(runner, bundle, index): bundle for bundle in islice(waiting, IN_FLIGHT)}
         try:
             while running:
                 done, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 for ended in done:
-                    yield running.pop(ended), _result(ended.result())
-                running |= {_start(runner, shard, index): shard for shard in islice(waiting, len(done))}
+                    for scanned in _results(running.pop(ended), ended.result()):
+                        yield scanned
+                running |= {_start(runner, bundle, index): bundle for bundle in islice(waiting, len(done))}
         finally:
             stop_scans()
 
 
-def _start(runner: TaskRunner[Any], shard: Shard, index: PrefectFuture[Any]) -> asyncio.Future[PrefectFuture[Any]]:
+def _start(runner: TaskRunner[Any], bundle: Sequence[Shard], index: PrefectFuture[Any]) -> asyncio.Future[Any]:
+    """Resolves to the task's own future once that is done."""
     ended: Future[PrefectFuture[Any]] = Future()
     ended.set_running_or_notify_cancel()
-    runner.submit(scan, {"name": shard.name, "path": shard.path, "index": index}).add_done_callback(
-        ended.set_result
-    )
+    parameters = {"name": bundle[0].name, "paths": [shard.path for shard in bundle], "index": index}
+    runner.submit(scan, parameters).add_done_callback(ended.set_result)
     return asyncio.wrap_future(ended)
 
 
-def _result(future: PrefectFuture[ShardResult]) -> ShardResult:
-    """A shard whose task crashed, or killed each worker that tried it, counts as unread."""
+def _results(bundle: Sequence[Shard], future: PrefectFuture[list[ShardResult]]) -> list[tuple[Shard, ShardResult]]:
+    """Shards whose task crashed, or killed each worker that tried it, count as unread."""
     try:
-        return future.result()
+        return list(zip(bundle, future.result(), strict=True))
     except Exception as error:
-        return ShardResult({}, error=f"the scan failed with {type(error).__name__}: {error}")
+        failure = ShardResult({}, error=f"the scan failed with {type(error).__name__}: {error}")
+        return [(shard, failure) for shard in bundle]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from itemlint.item import Item
 from itemlint.tasks.corpus.needles import Needle, make_needles
 from itemlint.tasks.corpus.screen import Screen
-from itemlint.tasks.corpus.skeleton import Ints, ranges
+from itemlint.tasks.corpus.skeleton import NEWLINE, Ints, ranges
 
 Hashes = NDArray[np.uint32]
 Key = tuple[str, str]
@@ -73,11 +73,14 @@ class Index:
 
     def candidates(self, skeleton: bytes) -> Iterator[tuple[int, int]]:
         """Pairs of a needle's number and a place in the skeleton."""
+        line_ends = np.flatnonzero(np.frombuffer(skeleton, np.uint8) == NEWLINE)
         for seeds in self._seeds:
             numbers, places = seeds.candidates(skeleton)
             passed = self._screen.passes(skeleton, numbers, places)
             numbers, places = numbers[passed], places[passed]
-            _, firsts = np.unique(numbers << 32 | places // self.extents[numbers], return_index=True)
+            # One place stands for those that follow it closely in the same document.
+            documents, stretches = np.searchsorted(line_ends, places), 3 * places // self.extents[numbers]
+            _, firsts = np.unique(numbers << 40 | (documents << 20) + stretches, return_index=True)
             yield from zip(numbers[firsts].tolist(), places[firsts].tolist(), strict=True)
 
 

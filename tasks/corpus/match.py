@@ -21,6 +21,7 @@ STEM_WITH_CHOICES = 0.6
 CHOICES = 0.6  # of their number
 BOTH = 1.5  # the sum of those two: where one is weak, the other must be strong
 TOGETHER = 0.7  # of stem and choices, by weight
+STEM_WITH_ANSWER = 0.95  # where a long choice follows, as in a page of questions and answers
 ONE_CHOICE = 0.75
 
 _END = 40
@@ -81,10 +82,11 @@ class Page:
             and stem_share + choice_share >= BOTH
             and weight >= TOGETHER * (stem_weight + sum(needle.choice_weights))
         )
+        answered = bool(spans) and stem_share >= STEM_WITH_ANSWER and weight >= 1.5 * DISTINCTIVE
         score = round(0.8 * stem_share + 0.2 * choice_share, 3)
-        if not (alone or together) or score <= better_than:
+        if not (alone or together or answered) or score <= better_than:
             return None
-        starts, ends = zip((low + start, low + end), *(spans if choice_share >= 0.5 else ()), strict=True)
+        starts, ends = zip((low + start, low + end), *(spans if together or answered else ()), strict=True)
         return Match(score, round(stem_share, 3), len(spans), *self._locate(min(starts), max(ends)))
 
     @cached_property

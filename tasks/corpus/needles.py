@@ -20,7 +20,7 @@ Weights = NDArray[np.float32]
 
 # Lengths are in skeleton bytes; an English word has four or five.
 LONGEST_STEM = 600  # of a longer one the end is kept, where the question is
-LONGEST_CHOICE = 200
+LONGEST_CHOICE = 600
 SHORTEST_ITEM = 16  # anything shorter turns up by chance
 DISTINCTIVE = 40  # the weight from which a stem counts without its choices
 _TEMPLATE = 16  # a run of this length that other stems have too is boilerplate

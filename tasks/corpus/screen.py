@@ -52,7 +52,7 @@ class Screen:
 
 def _least_grams(needle: Needle) -> int:
     pieces = [needle.stem] if needle.stands_alone else [needle.stem, *needle.choices]
-    return sum(len(piece) - 3 for piece in pieces if len(piece) > 3)
+    return len({piece[at : at + 4] for piece in pieces for at in range(min(len(piece) - 3, _WINDOW // 2))})
 
 
 def _fours(text: bytes) -> NDArray[np.uint32]:

@@ -87,6 +87,14 @@ def list_shards(sources: Sequence[str]) -> list[Shard]:
     return list(shards.values())
 
 
+def bundles(shards: Sequence[Shard]) -> Iterator[Sequence[Shard]]:
+    """The work of one task each, the largest first. Where small files are many, they share tasks."""
+    yield from ([shard] for shard in sorted(shards, key=lambda shard: -shard.size) if shard.size >= BLOCK)
+    small = [shard for shard in shards if shard.size < BLOCK]
+    size = min(100, len(small) // 32 + 1)
+    yield from (small[at : at + size] for at in range(0, len(small), size))
+
+
 def read_blocks(path: str) -> Iterator[Block]:
     """Raises one of `READ_ERRORS` where the file is damaged or holds no text."""
     with Path(path).open("rb") as file:
@@ -173,4 +181,6 @@ def _with_bytes_as_json(batch: pa.RecordBatch) -> bytes:
     def as_text(value: object) -> str:
         return value.decode(errors="ignore") if isinstance(value, bytes) else str(value)
 
-    return "".join(json.dumps(row, default=as_text, ensure_ascii=False) + "\n" for row in batch.to_pylist()).encode()
+    return "".join(
+        json.dumps(row, default=as_text, ensure_ascii=False) + "\n" for row in batch.to_pylist()
+    ).encode()

@@ -20,8 +20,8 @@ def build_index(benchmarks: Mapping[str, Sequence[Item]]) -> Index:
 
 
 @task(task_run_name="scan {name}", cache_policy=NO_CACHE, persist_result=False)
-def scan(name: str, path: str, index: Index) -> ShardResult:
-    return scan_shard(path, index)
+def scan(name: str, paths: Sequence[str], index: Index) -> list[ShardResult]:
+    return [scan_shard(path, index) for path in paths]
 
 
 def task_runner(dask: int | str | None) -> TaskRunner[Any]:
@@ -31,7 +31,11 @@ def task_runner(dask: int | str | None) -> TaskRunner[Any]:
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise ConfigError("contamination.dask needs Dask. Install itemlint with its extra `dask`.") from None
-    return DaskTaskRunner(address=dask) if isinstance(dask, str) else DaskTaskRunner(cluster_kwargs=local_cluster(dask))
+    return (
+        DaskTaskRunner(address=dask)
+        if isinstance(dask, str)
+        else DaskTaskRunner(cluster_kwargs=local_cluster(dask))
+    )
 
 
 def local_cluster(n_workers: int) -> dict[str, Any]:
@@ -40,6 +44,6 @@ def local_cluster(n_workers: int) -> dict[str, Any]:
         "threads_per_worker": 1,
         "host": "127.0.0.1",
         "dashboard_address": None,
-        # Without a dashboard the scheduler still serves health pages, by default on every interface.
+        # Without a dashboard the scheduler still serves its health pages.
         "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
     }

@@ -114,6 +114,11 @@ def test_failed_calls_are_the_models_errors_and_enter_no_rate(llm_server, tmp_pa
     assert (row["n_probed"], row["rate"], row["accuracy_without"], row["p_value"]) == (0, None, None, None)
 
 
+def test_silence_shows_no_lack_of_memory(llm_server, tmp_path):
+    llm_server.script = lambda asked: Completion("", finish_reason="length")
+    assert not {"clear", "flagged"} & set(probe(llm_server, tmp_path).table("findings")["status"])
+
+
 def test_no_model_is_probed_unasked(llm_server, tmp_path):
     findings = run_with_engine(CHECK, build.benchmark(ITEMS), llm_server.config(), tmp_path).findings
     assert set(findings["status"]) == {"unchecked"} and not llm_server.requests

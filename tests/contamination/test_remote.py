@@ -95,7 +95,11 @@ def test_code_settles_verbatim_hits_and_empty_results(run, service, llm_server, 
     assert (finding["status"], finding["grade"], finding["source"]) == (status, grade, "code")
     assert service.requests == [{"q": f"{STEM} Into the current", "format": "json"}] and not llm_server.requests
     if snippets:
-        assert (finding["url"], finding["snippet"], finding["date"]) == ("https://quiz.example/2", snippets[1], "2021-03-04")
+        assert (finding["url"], finding["snippet"], finding["date"]) == (
+            "https://quiz.example/2",
+            snippets[1],
+            "2021-03-04",
+        )
 
 
 @pytest.mark.parametrize(
@@ -198,7 +202,11 @@ def test_a_reply_without_a_count_is_an_error(run, service, reply):
 def test_queries_are_never_empty_too_long_or_operators(run, service):
     service.script = counts(lambda asked: (0, False))
     long = "".join(chr(0x4E00 + n) for n in range(900))
-    items = [build.item("gates", f"AND gates OR not? {STEM} OR"), build.item("long", long), build.item("blank", " ? ")]
+    items = [
+        build.item("gates", f"AND gates OR not? {STEM} OR"),
+        build.item("long", long),
+        build.item("blank", " ? "),
+    ]
     statuses = dict(run(infini_gram.CHECK, items).findings.select("item_id", "status").rows())
     assert statuses == {"gates": "clear", "long": "clear", "blank": "unchecked"}
     assert {asked["query"] for asked in service.requests} == {f"not? {STEM}", long[-100:]}

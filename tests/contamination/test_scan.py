@@ -14,7 +14,7 @@ from itemlint.tasks.corpus import shards
 from itemlint.tasks.corpus.index import Index
 from itemlint.tasks.corpus.results import ShardCache, Tally
 from itemlint.tasks.corpus.scan import scan_shard
-from itemlint.tasks.corpus.shards import list_shards
+from itemlint.tasks.corpus.shards import Shard, bundles, list_shards
 from tests.support.build import item
 
 STEM = "A ferry leaves the harbour at dawn and meets a strong current from the north. Which way should its pilot steer?"
@@ -29,7 +29,9 @@ PROSE = "Nothing of note happened on the river that week, and the lock keeper pa
 
 
 def whole(it):
-    return "\n".join([it.full_question, *(f"{label}. {choice}" for label, choice in zip("ABCD", it.choices, strict=False))])
+    return "\n".join(
+        [it.full_question, *(f"{label}. {choice}" for label, choice in zip("ABCD", it.choices, strict=False))]
+    )
 
 
 def jsonl(*texts):
@@ -71,6 +73,13 @@ def test_a_short_or_stock_stem_needs_its_choices_nearby(tmp_path, it):
     assert not flagged(tmp_path, [it], it.question + PROSE * 8 + choices)
 
 
+def test_a_short_stem_with_a_long_answer_is_a_copy(tmp_path):
+    choices = ["Rub the rail with a candle stub until it slides without a sound", "Soak it", "Paint it", "Kick it"]
+    drawer = item("drawer", "To free a stuck drawer", choices)
+    assert flagged(tmp_path, [drawer], f"Q: {drawer.question} A: {choices[0]}") == {"drawer"}
+    assert not flagged(tmp_path, [drawer], f"Q: {drawer.question} A: {choices[1]}")
+
+
 def test_choices_in_the_next_document_are_not_nearby(tmp_path):
     (tmp_path / "c.jsonl").write_bytes(jsonl(SHORT.question, " ".join(SHORT.choices)))
     assert audit(tmp_path, [SHORT])["short"].status == "clear"
@@ -89,7 +98,10 @@ def test_a_shared_passage_or_template_does_not_flag_the_siblings(tmp_path):
 
 def test_other_forms_of_an_item(tmp_path):
     reading = item("reading", "Why had the water stopped reaching the wheel of the old mill?", passage=PASSAGE)
-    latex = item("latex", r"A flask holds $2 \mathrm{~mol}$ at $\mathrm{T}=\frac{\text{hot}}{\mathrm{K}}$. Find the pressure of the gas inside.")
+    latex = item(
+        "latex",
+        r"A flask holds $2 \mathrm{~mol}$ at $\mathrm{T}=\frac{\text{hot}}{\mathrm{K}}$. Find the pressure of the gas inside.",
+    )
     open_ended = Item("open", "Who first climbed Mount Orrin?", reference="Ada Quill")
     russian = item("ru", "Какая река течёт через старый город и впадает в холодное северное море?")
     chinese = item("zh", "哪一条河流穿过这座古老的城市并且最终流入北方寒冷的大海？")
@@ -131,7 +143,10 @@ def zstd(data):
 def test_evidence_names_file_document_and_span(tmp_path, name, pack):
     (tmp_path / name).write_bytes(pack(jsonl(PROSE, f"Quiz time! {whole(FERRY)}\nThat was all.")))
     finding = audit(tmp_path, [FERRY])["ferry"]
-    assert f"{tmp_path.name}/{name}, line 2 (document d2) has 100% of the stem and 4 of its choices" in finding.evidence
+    assert (
+        f"{tmp_path.name}/{name}, line 2 (document d2) has 100% of the stem and 4 of its choices"
+        in finding.evidence
+    )
     assert (finding.details["file"], finding.details["span"]) == (str(tmp_path / name), whole(FERRY))
 
 
@@ -200,9 +215,28 @@ def test_listing(tmp_path):
     assert [shard.name for shard in listed] == ["a/deep/y.txt", "a/x.txt", "b[1].txt"]
     (tmp_path / "empty").mkdir()
     (tmp_path / "a" / "gone").symlink_to(tmp_path / "nowhere")
-    for source, cause in [("missing", "not exist"), ("*.gz", "not exist"), ("empty", "empty"), ("a", "cannot be read")]:
+    for source, cause in [
+        ("missing", "not exist"),
+        ("*.gz", "not exist"),
+        ("empty", "empty"),
+        ("a", "cannot be read"),
+    ]:
         with pytest.raises(InputError, match=cause):
             list_shards([f"{tmp_path}/{source}"])
+
+
+def test_every_item_of_a_real_benchmark_is_found_in_a_dump_of_it(shared_data):
+    path = shared_data / "benchmarks" / "socialiqa.jsonl"
+    rows = map(json.loads, path.read_text().splitlines())
+    items = [item(n, row["question"], row["choices"]) for n, row in enumerate(rows)]
+    assert {finding.score for finding in audit(path, items).values()} == {1}
+
+
+def test_many_small_files_share_tasks():
+    listed = [Shard(str(n), str(n), size, ()) for n, size in enumerate([10] * 5000 + [10**7, 10**9])]
+    tasks = list(bundles(listed))
+    assert tasks[:2] == [[listed[-1]], [listed[-2]]]
+    assert len(tasks) == 52 and [shard for task in tasks[2:] for shard in task] == listed[:-2]
 
 
 def test_the_cache_holds_while_shard_and_items_are_the_same(tmp_path):

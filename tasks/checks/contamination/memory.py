@@ -76,6 +76,9 @@ class _Probe:
             if isinstance(answer, NoAnswer):
                 return answer.finding(item.item_id, check_id, CODE)._replace(model=self.model.name)
         replies = [answer for answer in answers if isinstance(answer, Answer)]
+        if not any(reply.value.strip() for reply in replies):
+            reason = f"{self.model.name} gave no text. If it reasons first, raise its reasoning_tokens."
+            return Finding(item.item_id, check_id, "unchecked", reason, model=self.model.name)
         overlaps = [round(puzzle.overlap(reply.value), 4) for reply in replies]
         score = max(overlaps)
         best = replies[overlaps.index(score)].value
