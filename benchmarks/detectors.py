@@ -1,9 +1,10 @@
-"""How well, and how fast, the shortcut, wrong-key and duplicate checks work with no LLM.
+"""How well, and how fast, the shortcut, wrong-key and duplicate checks work. It calls no model.
 
-python benchmarks/detectors.py [--data ../shared/data] [keys] [irt] [shortcuts] [duplicates] [speed]
+python benchmarks/detectors.py [--data ../shared/data] [keys] [irt] [shortcuts] [tokens] [duplicates] [speed]
 """
 
 import argparse
+import json
 import os
 import platform
 import random
@@ -19,10 +20,12 @@ from scipy.stats import pearsonr
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
+from itemlint.config.models import ModelConfig
 from itemlint.tasks.checks.duplicate import compare, search, within
 from itemlint.tasks.checks.label_error import key_conflict, suspect_key
-from itemlint.tasks.checks.shortcut import choice_cue, choices_only_classifier
+from itemlint.tasks.checks.shortcut import choice_cue, choices_only_classifier, choices_only_model
 from itemlint.tasks.irt.fit import fit_2pl
+from itemlint.tasks.llm.pricing import count_tokens
 
 RANDOM_KEY_DRAWS = 5
 TIE_DRAWS = 50
@@ -120,6 +123,18 @@ def _shortcuts(bench):
     return classifier.tables["guess_tallies"].row(0, named=True), {*flags(cues), *flags(classifier)}, significant
 
 
+def tokens(data):
+    judge, counts = ModelConfig.model_validate("openai/gpt-4.1-mini"), []
+    for item in load(data, "benchmarks/mmlu.jsonl").items:
+        first = choices_only_model.guess_request(item, judge, judge)
+        calls = first, *first.follow_ups
+        counts.append([count_tokens(call.system + call.user + json.dumps(call.schema)) for call in calls])
+    guess, match = np.mean(counts, axis=0)
+    print(
+        f"Prompt tokens per MMLU item, schema included: {guess:.0f} to guess, {match:.0f} more after a right pick"
+    )
+
+
 def duplicates(data):
     redux, pro = load(data, "mmlu_redux"), load(data, "mmlu_pro")
     for bench in (redux, pro):
@@ -174,7 +189,7 @@ _EDITS = {
     "no twin: NOT added": _reword(lambda word: word in ("is", "are"), "{} NOT".format),
 }
 
-PARTS = {part.__name__: part for part in (keys, irt, shortcuts, duplicates, speed)}
+PARTS = {part.__name__: part for part in (keys, irt, shortcuts, tokens, duplicates, speed)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)

@@ -21,7 +21,8 @@ class Parameters(NamedTuple):
 
 def scored_answers(predictions: pl.DataFrame) -> pl.DataFrame:
     """The answers that rankings use."""
-    return predictions.filter(pl.col("variant") == DEFAULT_VARIANT, pl.col("score").is_not_null())
+    scored = predictions.lazy().filter(pl.col("variant") == DEFAULT_VARIANT, pl.col("score").is_not_null())
+    return scored.select("item_id", "model", "prediction", "score", "unparsed").collect()
 
 
 def estimate_parameters(answers: pl.DataFrame) -> Parameters:
@@ -30,9 +31,14 @@ def estimate_parameters(answers: pl.DataFrame) -> Parameters:
     if len(models) < MIN_MODELS:
         return Parameters({}, [f"Item parameters need {MIN_MODELS} models, and {len(models)} answered."])
 
-    cells = answers.group_by(pl.col("item_id", "model").rank("dense") - 1).agg(pl.col("score").mean())
-    scores = np.full((len(item_ids), len(models)), np.nan)
-    scores[cells["item_id"].to_numpy(), cells["model"].to_numpy()] = cells["score"].to_numpy()
+    places = [pl.col("item_id").cast(pl.Enum(item_ids)), pl.col("model").cast(pl.Enum(models))]
+    rows, columns = (
+        answers.select(place.to_physical()).to_series().to_numpy().astype(np.int64) for place in places
+    )
+    cells, size = rows * len(models) + columns, len(item_ids) * len(models)
+    with np.errstate(invalid="ignore"):
+        scores = np.bincount(cells, answers["score"].to_numpy(), size) / np.bincount(cells, minlength=size)
+    scores = scores.reshape(-1, len(models))
     fit = fit_2pl(scores)
     if not fit.ability.any():
         return Parameters({}, ["Item parameters need models that differ, and all have the same accuracy."])

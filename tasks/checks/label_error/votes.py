@@ -22,32 +22,33 @@ USUAL_UNPARSED_RATE = 0.1
 def key_signals(items: Sequence[Item], answers: pl.DataFrame, item_parameters: pl.DataFrame | None) -> pl.DataFrame:
     """Each of margin, balking, reversal, brevity and category_lift is higher where the key is more suspect."""
     described = _described(items)
-    votes = _votes(answers.join(described.drop("length"), on="item_id"))
+    votes = _votes(answers, described)
     rivals = (
         votes.filter("against")
-        .group_by("item_id", "pick")
+        .group_by("row", "pick")
         .agg(
             rival=pl.col("prediction").min(),
             rival_weight=_exact_sum(pl.col("weight")),
-            n_rival=pl.col("model").n_unique(),
+            n_rival=_count(pl.col("share")),
         )
         .sort("rival_weight", "n_rival", "pick", descending=[True, True, False])
-        .unique("item_id", keep="first")
+        .unique("row", keep="first")
     )
-    tallies = votes.group_by("item_id").agg(
+    is_right = pl.col("right") > 0.5
+    tallies = votes.group_by("row").agg(
         weight=_exact_sum(pl.col("weight")),
         # Some logs say only whether an answer was right.
-        known_weight=_exact_sum(pl.col("weight") * (pl.col("pick").is_not_null() | (pl.col("right") > 0.5))),
+        known_weight=_exact_sum(pl.col("weight") * (pl.col("pick").is_not_null() | is_right)),
         key_weight=_exact_sum(pl.col("weight") * pl.col("right")),
         balking=_exact_sum(pl.col("surprise") * pl.col("stake")) / _exact_sum(pl.col("stake")),
-        n_models=pl.col("model").n_unique(),
-        n_key=pl.col("model").filter(pl.col("right") > 0.5).n_unique(),
+        n_models=_count(pl.col("share")),
+        n_key=_count(pl.col("share") * is_right),
     )
     lead = pl.col("rival_weight") - pl.col("key_weight")
     length = (pl.col("length") + 1).log()
     return (
-        described.join(tallies, on="item_id", maintain_order="left")
-        .join(rivals, on="item_id", how="left", maintain_order="left")
+        described.join(tallies.collect(), on="row", maintain_order="left")
+        .join(rivals.collect(), on="row", how="left", maintain_order="left")
         .join(_reversals(item_parameters), on="item_id", how="left", maintain_order="left")
         .with_columns(pl.col("rival_weight", "n_rival", "reversal").fill_null(0))
         .with_columns(lead=lead, margin=lead / pl.col("weight"))
@@ -66,40 +67,71 @@ def _described(items: Sequence[Item]) -> pl.DataFrame:
             "length": [len(item.full_question) for item in items],
         },
         schema_overrides={"answer": pl.String},
+    ).with_row_index("row")
+
+
+def _votes(answers: pl.DataFrame, described: pl.DataFrame) -> pl.LazyFrame:
+    """A row per answer, with numbers in place of names to keep millions of rows small. Repeats share one vote."""
+    items = described.lazy().select(
+        "item_id", "row", "chance", key=_loosely("answer"), group=pl.col("category").rank("dense")
     )
-
-
-def _votes(answers: pl.DataFrame) -> pl.DataFrame:
-    """A model's vote weighs the log of its odds of being right over the odds of a guess (Nitzan and Paroush 1982).
-
-    That is 0 for a model at chance. Its repeats of an item share one vote.
-    """
-    accuracy = (_exact_sum(pl.col("score")) + 1) / (pl.len() + 2)
-    chance = _exact_sum(pl.col("chance")) / pl.len()
-    skills = answers.group_by("model").agg(skill=(_logit(accuracy) - _logit(chance)).clip(0))
-    unparsed = pl.col("unparsed").fill_null(False)
-    habit = ((unparsed.sum() + 0.5) / (pl.len() + 1)).over("model")
-    here = ("model", "category")
-    rate = (unparsed.sum().over(here) + UNPARSED_PRIOR_ITEMS * habit) / (pl.len().over(here) + UNPARSED_PRIOR_ITEMS)
     # A strict grader marks "paris." wrong beside "Paris", which is no vote against the key.
-    pick, key = (pl.col(name).str.to_lowercase().str.strip_chars(" \t\r\n.") for name in ("prediction", "answer"))
-    right = pl.when(pick == key).then(1.0).otherwise("score")
-    stake = pl.col("skill") / pl.len().over("item_id", "model")
-    return (
-        answers.join(skills, on="model")
-        .with_columns(stake=stake)
+    right = pl.when(_loosely("prediction") == pl.col("key")).then(1.0).otherwise("score")
+    slim = (
+        answers.lazy()
+        .join(items, on="item_id")
         .select(
-            "item_id",
-            "model",
+            "row",
+            "group",
+            "chance",
             "prediction",
-            pick=pick,
+            model=pl.col("model").cast(pl.Categorical).to_physical(),
+            unparsed=pl.col("unparsed").fill_null(False),
             right=right,
-            against=(right < 0.5) & (pick != ""),
-            stake="stake",
-            weight=pl.when(unparsed).then(0).otherwise("stake"),
-            surprise=pl.when(unparsed).then((USUAL_UNPARSED_RATE / rate).log().clip(0)).otherwise(0),
+        )
+        .collect()
+        .with_columns(share=1 / pl.len().over("row", "model"))
+    )
+    pick = _loosely("prediction")
+    return (
+        slim.lazy()
+        .join(_habits(slim).lazy(), on=["model", "group"])
+        .with_columns(
+            pick=pick, against=(pl.col("right") < 0.5) & (pick != ""), stake=pl.col("skill") * pl.col("share")
+        )
+        .with_columns(
+            weight=pl.col("stake") * ~pl.col("unparsed"), surprise=pl.col("surprise") * pl.col("unparsed")
         )
     )
+
+
+def _habits(votes: pl.DataFrame) -> pl.DataFrame:
+    """For a model and category: its skill, and how surprising an unparsed answer would be.
+
+    Skill is the log of its odds of being right over the odds of a guess (Nitzan and Paroush 1982), so 0 at chance.
+    """
+    sums = votes.group_by("model", "group").agg(
+        _exact_sum(pl.col("right", "chance")), pl.col("unparsed").sum(), n=pl.len()
+    )
+    right, chance, unparsed, n = (
+        _exact_sum(pl.col(name)).over("model") for name in ("right", "chance", "unparsed", "n")
+    )
+    usual = (unparsed + 0.5) / (n + 1)
+    rate = (pl.col("unparsed") + UNPARSED_PRIOR_ITEMS * usual) / (pl.col("n") + UNPARSED_PRIOR_ITEMS)
+    return sums.select(
+        "model",
+        "group",
+        skill=(_logit((right + 1) / (n + 2)) - _logit(chance / n)).clip(0),
+        surprise=(USUAL_UNPARSED_RATE / rate).log().clip(0),
+    )
+
+
+def _loosely(column: str) -> pl.Expr:
+    return pl.col(column).str.to_lowercase().str.strip_chars(" \t\r\n.")
+
+
+def _count(shares: pl.Expr) -> pl.Expr:
+    return _exact_sum(shares).round().cast(pl.Int32)
 
 
 def _reversals(item_parameters: pl.DataFrame | None) -> pl.DataFrame:

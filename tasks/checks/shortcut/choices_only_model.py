@@ -70,8 +70,9 @@ def _models(config: Config) -> tuple[list[ModelConfig], ModelConfig]:
 
 async def _vote(item: Item, guesser: ModelConfig, judge: ModelConfig, llm: Caller) -> Vote:
     source = f"judge:{guesser.name}"
-    mark = fingerprint(guesser, prompt(PROMPT), fingerprint(judge, prompt(matching.PROMPT)))
-    guessed = await llm.ask(_guess_request(item, guesser, judge))
+    match_mark = fingerprint(judge, prompt(matching.PROMPT))
+    mark = fingerprint(guesser, prompt(PROMPT), match_mark)
+    guessed = await llm.ask(guess_request(item, guesser, judge))
     if isinstance(guessed, NoAnswer):
         return Vote(guessed.finding(item.item_id, CHECK_ID, source)._replace(fingerprint=mark), None)
     guess, pick = guessed.value, item.choices[guessed.value.choice]
@@ -98,12 +99,13 @@ async def _vote(item: Item, guesser: ModelConfig, judge: ModelConfig, llm: Calle
     decided = finding._replace(
         status="clear" if judged.value.matches else "flagged",
         evidence=f'It picked the key from the choices alone. Its guessed question, "{guess.question}", {verdict}.',
+        details={**(finding.details or {}), "match_reason": judged.value.reason, "match_fingerprint": match_mark},
         request_hashes=(guessed.request_hash, judged.request_hash),
     )
     return Vote(decided, pick)
 
 
-def _guess_request(item: Item, guesser: ModelConfig, judge: ModelConfig) -> Request[Guess]:
+def guess_request(item: Item, guesser: ModelConfig, judge: ModelConfig) -> Request[Guess]:
     order = shuffled(item)
     choices = lettered(item, order)
     text = {"type": "string"}

@@ -18,6 +18,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 HASH_BITS = 20
+# Bounds the memory that counting words takes.
+ITEMS_AT_ONCE = 4000
 # The ridge penalty. Accuracy on 15 public benchmarks moves by 5 points at most from 0.3 to 3.
 PENALTY = 1.0
 # From 10 iterations to 60, that accuracy moves by about 2 points at most.
@@ -37,29 +39,50 @@ class Features(NamedTuple):
     is_key: NDArray[np.bool_]
 
 
+class _Terms(NamedTuple):
+    """The words and word pairs of a run of items, as hashes."""
+
+    owners: NDArray[np.int32]
+    columns: NDArray[np.int32]
+    """With `owners`, the terms of each choice that not all of its item's choices have."""
+    once_per_item: NDArray[np.int32]
+    typicality: Floats
+    """How much of each choice's wording the item's other choices share."""
+
+
 def features(marked: pl.DataFrame) -> Features:
+    """From a `choice_table`."""
     from scipy import sparse
 
-    rows = marked["row"].to_numpy().astype(np.int64)
-    terms, typicality = _terms(marked["bare"], rows, marked["size"].to_numpy())
+    parts = marked.with_columns(part=pl.col("row") // ITEMS_AT_ONCE).partition_by("part")
+    terms = [_terms(part) for part in parts]
+    sizes = np.bincount(marked["row"].to_numpy())
+    n_items_with = np.bincount(np.concatenate([found.once_per_item for found in terms]), minlength=1 << HASH_BITS)
+    blocks = [
+        sparse.hstack([_tf_idf(found, n_items_with, len(sizes)), sparse.csr_array(_shapes(part, found))], "csr")
+        for part, found in zip(parts, terms, strict=True)
+    ]
+    return Features(sparse.vstack(blocks, "csr"), sizes, marked["is_key"].to_numpy())
+
+
+def _shapes(marked: pl.DataFrame, terms: _Terms) -> Floats:
     length = (pl.col("length") + 1).log()
     number = pl.col("bare").str.replace_all(",", "").str.extract(r"^\D{0,3}?(-?[0-9]+\.?[0-9]*)").cast(pl.Float64)
     extremity = (2 * (number.rank().over("row") - 1) / (pl.col("size") - 1) - 1).abs()
-    shapes = marked.with_columns(typicality=typicality).select(
+    shapes = marked.with_columns(typicality=terms.typicality).select(
         *CUES,
         "typicality",
         relative_length=length - length.mean().over("row"),
         odd_length=(length - length.mean().over("row")).abs(),
         extremity=pl.when(number.is_not_null().all().over("row")).then(extremity).otherwise(0),
     )
-    matrix = sparse.hstack([terms, sparse.csr_array(shapes.cast(pl.Float32).to_numpy())], format="csr")
-    return Features(matrix, np.bincount(rows), marked["is_key"].to_numpy())
+    return shapes.cast(pl.Float64).to_numpy()
 
 
-def _terms(texts: pl.Series, rows: Integers, sizes: Integers) -> tuple["csr_array", Floats]:
-    """TF-IDF of words and word pairs, and how much of each choice's wording the item's other choices share."""
+def _terms(choices: pl.DataFrame) -> _Terms:
     from scipy import sparse
 
+    texts, rows, sizes = choices["bare"], choices["row"].cast(pl.Int64).to_numpy(), choices["size"].to_numpy()
     tokens = texts.str.to_lowercase().str.extract_all(_TOKEN)
     owners = np.repeat(np.arange(len(texts), dtype=np.int32), tokens.list.len().to_numpy())
     words = tokens.explode().drop_nulls().hash().to_numpy()
@@ -76,18 +99,22 @@ def _terms(texts: pl.Series, rows: Integers, sizes: Integers) -> tuple["csr_arra
     counts = np.diff(starts, append=len(order))
     sharers = np.empty(len(order), np.int32)
     sharers[order] = np.repeat(counts, counts)
-    n_items_with = np.bincount(present.indices[order[starts]], minlength=1 << HASH_BITS)
     shared = np.bincount(owners, sharers - 1, len(texts)) / (sizes - 1)
     typicality = shared / np.maximum(1, np.diff(present.indptr))
+    telling, columns = sharers < sizes[owners], present.indices.astype(np.int32)
+    return _Terms(owners[telling], columns[telling], columns[order[starts]], typicality)
 
-    # A term in all of an item's choices cannot tell them apart, and one in a single item cannot be learnt.
-    useful = (sharers < sizes[owners]) & (n_items_with[present.indices] > 1)
-    owners, columns = owners[useful], present.indices[useful]
-    weights = 1 + np.log((rows[-1] + 1) / n_items_with[columns])
+
+def _tf_idf(terms: _Terms, n_items_with: Integers, n_items: int) -> "csr_array":
+    from scipy import sparse
+
+    learnable = n_items_with > 1
+    kept = learnable[terms.columns]
+    owners, columns = terms.owners[kept], terms.columns[kept]
+    weights = 1 + np.log(n_items / n_items_with[columns])
     weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
-    renumbered = np.cumsum(n_items_with > 1) - 1
-    shape = (len(texts), int(renumbered[-1]) + 1)
-    return sparse.csr_array((weights, (owners, renumbered[columns].astype(np.int32))), shape), typicality
+    renumbered = np.cumsum(learnable, dtype=np.int32) - 1
+    return sparse.csr_array((weights, (owners, renumbered[columns])), (len(terms.typicality), int(learnable.sum())))
 
 
 def cross_validated(data: Features, folds: Integers) -> Floats:
