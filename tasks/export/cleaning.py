@@ -108,7 +108,7 @@ def _flagged(audit: Audit, recipe: Recipe, turn: int) -> dict[str, list[dict[str
 
 
 def _ranked(query: Query, draft: Draft, recipe: Recipe) -> list[str]:
-    """Best first. The parameters of an item that was edited for the export describe its old form, so it has none."""
+    """Best first. An item that was edited for the export is left out: its parameters describe its old form."""
     if recipe.keep is None:
         return []
     name = draft.benchmark.name
