@@ -9,17 +9,16 @@ installed, they are fetched with `apt-get download`. decontaminate needs Python 
 
 import argparse
 import json
-import platform
+import os
 import random
 import re
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import psutil
+from common import DATA, measure, print_hardware
 from corpus_data import disguise, read_benchmarks, read_prose, write_corpus
 
 N_PLANTED = 500
@@ -57,22 +56,17 @@ def scan_plain(benchmarks, shards):
     return found
 
 
-def measure(command):
+def cost_of(command):
     """Wall seconds, CPU seconds and peak megabytes of a whole process, its start included."""
-    started, before, peak = time.perf_counter(), psutil.Process().cpu_times(), 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.02)
-    if process.returncode:
-        sys.exit(f"{command} failed")
-    after = psutil.Process().cpu_times()
+    before = os.times()
+    seconds, peak_gb = measure(command, interval=0.05)
+    after = os.times()
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return time.perf_counter() - started, cpu, peak / 1e6
+    return seconds, cpu, peak_gb * 1000
 
 
 def run_scanner(name, data, work):
-    cost = measure([sys.executable, __file__, "--data", data, "--scan", name, work])
+    cost = cost_of([sys.executable, __file__, "--data", data, "--scan", name, work])
     return cost, set(map(tuple, json.loads((work / "found.json").read_text())))
 
 
@@ -84,7 +78,7 @@ def run_decon(python, benchmarks, work):
             row = {"eval_key": name, "eval_instance_index": int(item.item_id), "split": "test", "doc_id": number}
             row |= {"question": item.question, "answer": item.answer_text, "fingerprint": item.content_hash}
             print(json.dumps(row | {"is_correct": True}), file=evals)
-    cost = measure([python, "-c", DECON, work / "corpus", work / "evals", work / "reports"])
+    cost = cost_of([python, "-c", DECON, work / "corpus", work / "evals", work / "reports"])
     rows = [json.loads(line) for path in (work / "reports").glob("**/*.jsonl") for line in path.open()]
     return cost, {(row["eval_dataset"], str(row["eval_instance_index"])) for row in rows}
 
@@ -116,7 +110,8 @@ def compare(args, work):
         else:
             print("decontaminate is not installed; see --help")
 
-    print(f"{megabytes:.0f} MB, {len(items):,} items; {psutil.cpu_count()} cores, {platform.machine()}")
+    print_hardware()
+    print(f"{megabytes:.0f} MB, {len(items):,} items")
     (first_wall, first_cpu, _), _ = next(iter(results.values()))
     for name, ((wall, cpu, peak), found) in results.items():
         others = found.difference(planted)
@@ -132,7 +127,7 @@ def compare(args, work):
 def main():
     scanners = ["itemlint", "plain", "decontaminate"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--prose", type=Path, default=Path("/usr/share/dictd"))
     parser.add_argument("--megabytes", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)

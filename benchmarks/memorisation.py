@@ -10,7 +10,6 @@ prompts. `itemlint run` then probes it, and the untuned model, over HTTP. The mo
 import argparse
 import json
 import os
-import platform
 import random
 import subprocess
 import sys
@@ -18,6 +17,7 @@ import tempfile
 from pathlib import Path
 
 import duckdb
+from common import DATA, ITEMLINT, print_hardware
 from sklearn.metrics import roc_auc_score
 
 MODEL_SCRIPT = Path(__file__).with_name("memorisation_model.py")
@@ -58,16 +58,8 @@ def probe(items, python, work):
                 "engine": {"timeout": 1800},
             }
             (work / "audit.yaml").write_text(json.dumps(config))
-            command = [
-                sys.executable,
-                "-m",
-                "itemlint.cli.main",
-                "run",
-                work / "audit.yaml",
-            ]
-            subprocess.run(
-                [*command, "--home", work / "home"], check=True, env=os.environ | {"OPENAI_API_KEY": "-"}
-            )
+            command = [*ITEMLINT, "run", work / "audit.yaml", "--home", work / "home"]
+            subprocess.run(command, check=True, env=os.environ | {"OPENAI_API_KEY": "unused"})
         finally:
             server.terminate()
 
@@ -87,16 +79,15 @@ def report(work):
     db.sql(
         "select model, n_probed, n_memorised, guided_overlap, unguided_overlap, p_value from memorisation"
     ).show()
-    print(f"{os.cpu_count()} cores, {platform.machine()}")
+    print_hardware()
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--python", default=sys.executable, help="an interpreter with torch and transformers")
     parser.add_argument("--work", type=Path, help="keep the tuned model here, for a second run")
     args = parser.parse_args()
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     with tempfile.TemporaryDirectory() as temporary:
         work = (args.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)

@@ -92,6 +92,7 @@ def test_the_example_corpus_leaks_twelve_items(scan, home):
     assert leaked == [1, 6, 8, 14, 23, 25, 29, 37, 40, 43, 49, 54]
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_findings_when_a_worker_is_killed(scan, tmp_path):
     distributed = pytest.importorskip("distributed")
     marker = tmp_path / "killed"

@@ -17,7 +17,7 @@ from itemlint.tasks.corpus.scan import scan_shard
 from itemlint.tasks.corpus.shards import Shard, bundles, list_shards
 from tests.support.build import item
 
-STEM = "A ferry leaves the harbour at dawn and meets a strong current from the north. Which way should its pilot steer?"
+STEM = "A ferry leaves port at dawn and meets a strong current from the north. Which way should its pilot steer?"
 FERRY = item("ferry", STEM, ["Straight at the far pier", "Into the current", "With the wind", "Back to the quay"])
 SHORT = item("short", "What do moths eat?", ["wool", "gravel", "copper", "glass"])
 STOCK = item("stock", "Which one of the following statements is most likely correct?", ["Tin floats", "Cork sinks"])
@@ -100,7 +100,7 @@ def test_other_forms_of_an_item(tmp_path):
     reading = item("reading", "Why had the water stopped reaching the wheel of the old mill?", passage=PASSAGE)
     latex = item(
         "latex",
-        r"A flask holds $2 \mathrm{~mol}$ at $\mathrm{T}=\frac{\text{hot}}{\mathrm{K}}$. Find the pressure of the gas inside.",
+        r"A flask holds $2 \mathrm{~mol}$ at $\mathrm{T}=\frac{\text{hot}}{\mathrm{K}}$. Find the pressure.",
     )
     open_ended = Item("open", "Who first climbed Mount Orrin?", reference="Ada Quill")
     russian = item("ru", "Какая река течёт через старый город и впадает в холодное северное море?")
@@ -108,7 +108,7 @@ def test_other_forms_of_an_item(tmp_path):
     items = [reading, latex, open_ended, russian, chinese]
     copies = [
         reading.question,
-        "A flask holds 2 mol at T = hot/K. Find the pressure of the gas inside. red green blue black",
+        "A flask holds 2 mol at T = hot/K. Find the pressure. red green blue black",
         "Q: who first climbed mount orrin A: Ada Quill",
         russian.question.upper(),
         chinese.question,

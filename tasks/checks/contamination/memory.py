@@ -9,10 +9,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from itemlint.config.base import suggest
 from itemlint.config.models import ModelConfig
 from itemlint.config.root import Config
-from itemlint.errors import ConfigError
 from itemlint.finding import CODE, Finding
 from itemlint.item import Item
 from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
@@ -47,9 +45,6 @@ async def run(context: Context) -> Outcome:
 
 def _probed_models(config: Config) -> list[ModelConfig]:
     known: dict[str, ModelConfig] = {model.name: model for model in (*config.judges, *config.models)}
-    for name in config.contamination.probe:
-        if name not in known:
-            raise ConfigError(f"contamination.probe: no model is named '{name}'; {suggest(name, list(known))}")
     return [known[name] for name in dict.fromkeys(config.contamination.probe)]
 
 

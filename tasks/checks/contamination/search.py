@@ -10,7 +10,7 @@ from itemlint.config.contamination import SearchConfig
 from itemlint.item import Item
 from itemlint.tasks.checks.contamination.remote import ending
 from itemlint.tasks.llm.faults import Fault, Kind
-from itemlint.tasks.llm.pricing import litellm
+from itemlint.tasks.llm.library import litellm
 from itemlint.tasks.text.normalize import tidy
 
 MOST_WORDS = 48  # Brave refuses a query of over 50
