@@ -128,5 +128,5 @@ def _check_own_rule(rule_id: str, rule: Rule) -> None:
             f"unknown rule '{rule_id}': a rule of your own needs `fails_when`, `stem_pattern` or `choice_pattern`. "
             f"For a built-in one, {suggest(rule_id, list(builtin_rules()))}"
         )
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", rule_id) or rule_id in (*FAMILIES, "any"):
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", rule_id) or rule_id in (*FAMILIES, "any", "pooled"):
         raise ValueError(f"'{rule_id}' cannot be a rule's id; use lower_snake_case, and not the name of a flaw")

@@ -16,6 +16,7 @@ _QUANTITY = re.compile(r"[^\d\s]{0,3} ?\d[\d,.]*(?: ?[^\d\s]+){0,2}")
 
 # A choice stands out where it is this many times as long as the next longest. A long key is the cue that test
 # takers know, so it needs less; so does one choice of two. A short choice is noticed least.
+# The exam labels favour a LENGTH_RATIO of 3, but they mark only long keys, so it follows the NLP labels.
 LENGTH_RATIO = 2.0
 KEY_LENGTH_RATIO = 1.2
 SHORTNESS_RATIO = 3.0

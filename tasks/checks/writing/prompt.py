@@ -79,6 +79,11 @@ class Prompt:
         return {rule_id: _verdict(rule_id, reply.get(rule_id)) for rule_id in self.rules}
 
 
+def rules_of(request: Request[Any]) -> list[str]:
+    """The ids of the rules that a `Prompt`'s request covers."""
+    return list((request.schema or {})["properties"])
+
+
 def _describe(rule_id: str, rule: Rule, with_examples: bool) -> str:
     text = f"{rule_id}: fails if {rule.fails_when}"
     if rule.passes_when:

@@ -1,0 +1,1 @@
+"""Measuring checks and judges against people's labels."""
