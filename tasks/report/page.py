@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Iterator
+from functools import cache
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
@@ -43,6 +44,9 @@ def _contents(db: Connection) -> dict[str, Any]:
         "rates": {name: keyed(of_one, "flaw") for name, of_one in grouped(flaw_rates).items()},
         "rates_axis_end": rates.axis_end([rate.ci_high for rate in flaw_rates]),
         "heat_map": rates.heat_map(db),
+        "categories": rates.worst_categories(db),
+        "guesses": rates.guesses(db),
+        "cues": rates.cues(db),
         "rule_texts": rule_texts,
         "rankings": ranking.rankings(db),
         "ladders": ranking.ladders(db),
@@ -55,6 +59,7 @@ def _contents(db: Connection) -> dict[str, Any]:
     }
 
 
+@cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("itemlint.tasks.report"),

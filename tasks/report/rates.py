@@ -1,4 +1,4 @@
-"""Flaw rates across benchmarks, and the heat map of benchmarks by checks."""
+"""The rates behind the flaws: by check, by category, and of guessing from the choices."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from itemlint.tasks.warehouse.connection import Connection
 
 # Most rules fail on a few items in a hundred and a few on half of them, so the steps grow.
 HEAT_STEPS = (0.01, 0.05, 0.1, 0.25, 0.5)
+CATEGORIES_SHOWN = 8
 AXIS_ENDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1)
 
 
@@ -57,3 +58,51 @@ def heat_map(db: Connection) -> dict[str, list[HeatRow]]:
         for family in FAMILIES
         if family in families
     }
+
+
+def worst_categories(db: Connection) -> dict[str, dict[str, dict[str, Row]]]:
+    """By benchmark, category and flaw. They are chosen by the interval's lower end, which no tiny category tops."""
+    found = rows(
+        db,
+        f"""
+        with worst as (
+            select benchmark, category, ci_low as least_rate
+            from category_flaw_rates
+            where flaw = 'any' and category is not null
+            qualify count(*) over (partition by benchmark) > 1
+                and n_flagged > 0
+                and row_number() over (partition by benchmark order by ci_low desc, category) <= {CATEGORIES_SHOWN}
+        )
+        from category_flaw_rates
+        join worst using (benchmark, category)
+        order by lower(benchmark), benchmark, least_rate desc, category
+        """,
+    )
+    return {
+        name: {category: keyed(of_one, "flaw") for category, of_one in grouped(lines, "category").items()}
+        for name, lines in grouped(found).items()
+    }
+
+
+def guesses(db: Connection) -> dict[str, list[Row]]:
+    return dict(grouped(rows(db, "from guessability where accuracy is not null order by method")))
+
+
+def cues(db: Connection) -> dict[str, list[Row]]:
+    """By benchmark, the cues that flagged an item, each with its surest test."""
+    found = rows(
+        db,
+        """
+        with flagging as (
+            select distinct benchmark, try(details ->> 'cue') as cue
+            from findings
+            where family = 'shortcut' and status = 'flagged'
+        )
+        from cue_tests
+        semi join flagging using (benchmark, cue)
+        where gives_away
+        qualify row_number() over (partition by benchmark, cue order by p_value, category nulls first) = 1
+        order by p_value, cue
+        """,
+    )
+    return dict(grouped(found))

@@ -40,6 +40,7 @@ def verdicts(db: Connection) -> list[Verdict]:
     answered = keyed(rows(db, "select distinct benchmark from model_coverage"))
     ranked = grouped(rows(db, "select benchmark from leaderboard where subset = 'all'"))
     leaders = keyed(rows(db, "from rank_intervals where subset = 'all' and rank = 1"))
+    guesses = keyed(rows(db, "from guessability where guessable order by accuracy - chance, method"))
     found = []
     for name, rates_of_one in rates.items():
         by_flaw = keyed(rates_of_one, "flaw")
@@ -47,9 +48,8 @@ def verdicts(db: Connection) -> list[Verdict]:
             winner, ranking = _winner(ladders[name]) + _doubt(ladders[name], leaders[name]), _ranking(shifts[name])
         else:
             winner, ranking = _no_contest(len(ranked[name]), name in answered), ""
-        found.append(
-            Verdict(name, _headline(by_flaw["any"]), _flaws(by_flaw), winner, ranking, _unchecked(by_flaw))
-        )
+        flaws = f"{_flaws(by_flaw)} {_guess(guesses.get(name))}".strip()
+        found.append(Verdict(name, _headline(by_flaw["any"]), flaws, winner, ranking, _unchecked(by_flaw)))
     return found
 
 
@@ -111,6 +111,12 @@ def _flaws(rates: Mapping[str, Row]) -> str:
     overall = rates["any"]
     scope = "" if overall.n_flawed == overall.n_flagged else ", with items whose other checks did not finish"
     return f"Flagged{scope}: {listed([f'{rate.n_flawed:,} {FLAWS[rate.flaw].state}' for rate in found])}."
+
+
+def _guess(guess: Row | None) -> str:
+    if guess is None:
+        return ""
+    return f"The choices alone score {percent(guess.accuracy)}, where chance scores {percent(guess.chance)}."
 
 
 def _no_contest(n_ranked: int, answered: bool) -> str:

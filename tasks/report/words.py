@@ -21,7 +21,7 @@ FLAWS = {
         "Contamination", "contamination", "leaked items", "leaked", "Found on the web or in a training corpus"
     ),
     "shortcut": FlawWords(
-        "Shortcut", "shortcuts", "guessable items", "guessable from the choices", "The choices alone give it away"
+        "Shortcut", "shortcuts", "guessable items", "guessable", "The choices alone give it away"
     ),
     "writing": FlawWords("Writing", "writing", "badly written items", "badly written", "Fails two or more rules"),
     "label_error": FlawWords(

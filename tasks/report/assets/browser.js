@@ -29,7 +29,7 @@ const FLAW_FILTERS = new Map([
 
 function searchText(item) {
   const { id, category, passage, question, choices, answer, said } = item;
-  const evidence = said.map((note) => note.evidence);
+  const evidence = said.flatMap((note) => [note.evidence, ...detailEntries(note.details).map((entry) => entry.join(": "))]);
   return (item.text ??= [id, category, passage, question, ...choices, answer, ...evidence].join("\n").toLowerCase());
 }
 

@@ -143,15 +143,18 @@ function finding({ kind, evidence, suggested, details }) {
   );
 }
 
-function detailList(json) {
-  let entries;
+function detailEntries(json) {
+  const text = (value) => (typeof value === "string" ? value : JSON.stringify(value));
   try {
-    entries = Object.entries(JSON.parse(json));
+    return Object.entries(JSON.parse(json) ?? {}).map(([name, value]) => [name, text(value)]);
   } catch {
-    return typed(json); // Python writes NaN, which JSON does not have
+    return [["details", json]]; // Python writes NaN, which JSON does not have
   }
-  const shown = (value) => typed(typeof value === "string" ? value : JSON.stringify(value));
-  return el("dl", { class: "camps" }, entries.map(([name, value]) => [el("dt", {}, visible(name)), el("dd", {}, shown(value))]));
+}
+
+function detailList(json) {
+  const entries = detailEntries(json).map(([name, value]) => [el("dt", {}, visible(name)), el("dd", {}, typed(value))]);
+  return el("dl", { class: "camps" }, entries);
 }
 
 function byReason(kinds) {

@@ -15,7 +15,10 @@ for (const select of [...document.querySelectorAll(".picker select")].reverse())
   select.addEventListener("change", () => pick(select.value));
   pick(select.value);
 }
-for (const link of document.querySelectorAll("[data-pick]")) link.addEventListener("click", () => pick(link.dataset.pick));
+// The benchmarks whose outcome the fixes change. The first of them is shown at the start.
+const upsets = [...document.querySelectorAll("[data-pick]")];
+for (const link of upsets) link.addEventListener("click", () => pick(link.dataset.pick));
+if (upsets.length) pick(upsets[0].dataset.pick);
 
 for (const panel of document.querySelectorAll("#ranking [data-benchmark]")) {
   panel.addEventListener("change", ({ target }) => {
