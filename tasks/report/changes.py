@@ -29,21 +29,28 @@ def changes(db: Connection) -> dict[str, Changes]:
     found = rows(
         db,
         f"""
+        with counted as (
+            select
+                benchmark,
+                kind,
+                subject,
+                if(item_id is null, message, null) as sentence,
+                item_id is not null and position is null as removed,
+                cause,
+                count(*) as n
+            from {LATEST_CHANGES}
+            left join items using (benchmark, item_id)
+            where kind <> 'first_audit'
+            group by all
+        )
         select
-            benchmark,
-            kind,
-            cause,
-            subject,
-            if(item_id is null, message, null) as sentence,
-            count(*) as n,
-            item_id is not null and position is null as removed,
-            case when starts_with(kind, 'item') then 'items' when ends_with(kind, '_changed') then 'audit'
-                else 'results' end as part
-        from {LATEST_CHANGES}
-        left join items using (benchmark, item_id)
-        where kind <> 'first_audit'
-        group by benchmark, kind, cause, subject, sentence, removed
-        order by lower(benchmark), benchmark, kind = 'rank_moved', n desc, kind, subject, cause, sentence, removed
+            counted.* exclude (cause, n),
+            sum(n) as total,
+            list((cause, n) order by n desc, cause) as causes,
+            if(kind like 'item%', 'items', if(kind like '%changed', 'audit', 'results')) as part
+        from counted
+        group by benchmark, kind, subject, sentence, removed
+        order by lower(benchmark), benchmark, kind = 'rank_moved', total desc, kind, subject, sentence, removed
         """,
     )
     parts = {name: grouped(of_one, "part") for name, of_one in grouped(found).items()}

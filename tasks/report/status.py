@@ -73,6 +73,6 @@ def warnings(db: Connection) -> list[Row]:
         select message, list_sort(list(distinct benchmark)) as benchmarks
         from warnings
         group by message
-        order by benchmarks, message
+        order by len(benchmarks) desc, benchmarks, message
         """,
     )

@@ -96,7 +96,7 @@ def _headline(rate: Row) -> str:
     items = plural(rate.n_checked, "item" if rate.n_checked == rate.n_items else "checked item")
     if not rate.n_flagged:
         return f"{'The checks that ran' if rate.lower_bound else 'The checks'} found no flaw in {items}."
-    bound = "At least " if rate.lower_bound else ""
+    bound = "At least " if rate.lower_bound and rate.rate < 1 else ""
     return f"{bound}{rate.n_flagged:,} of {items} ({percent(rate.rate)}) {_have(rate.n_flagged)} a flaw."
 
 
@@ -109,7 +109,7 @@ def _flaws(rates: Mapping[str, Row]) -> str:
     if not found:
         return ""
     overall = rates["any"]
-    scope = "" if overall.n_flawed == overall.n_flagged else ", with items whose other checks did not finish"
+    scope = "" if overall.n_flawed == overall.n_flagged else f" among all {overall.n_items:,} items"
     return f"Flagged{scope}: {listed([f'{rate.n_flawed:,} {FLAWS[rate.flaw].state}' for rate in found])}."
 
 

@@ -36,7 +36,7 @@ FLAWS = {
 _FIXES = {"normalized": "grading leniently", "corrected": "correcting keys"}
 _CAUSES = {
     "benchmark": "the benchmark",
-    "judge": "the judge or its prompt",
+    "judge": "the judge",
     "checks": "what was checked",
     "labels": "people's labels",
     "predictions": "the models' answers",

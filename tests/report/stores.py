@@ -2,15 +2,11 @@
 
 from contextlib import closing, contextmanager
 
-from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
 from itemlint.finding import Finding
 from itemlint.home import Home
-from itemlint.tasks.checks.runner import all_checks, label_findings
-from itemlint.tasks.ingest.load import load_benchmark
 from itemlint.tasks.stats.compute import add_statistics
 from itemlint.tasks.warehouse.store import open_store
-from itemlint.tasks.warehouse.workspace import Workspace
 from tests.support import build
 
 CONFIG = Config(statistics={"resamples": 400})
@@ -54,21 +50,6 @@ def publish(root, *spaces, status="complete", message=None, **logs):
         store.append(logs)
         store.publish(status, message)
     return home
-
-
-def audit_files(root, **given):
-    """Every check that needs no calls, on a benchmark's files. Prefect is left out, as it only adds time."""
-    bench = load_benchmark(BenchmarkConfig(**given), Home(root))
-    space = Workspace(bench.name, CONFIG)
-    space.add_inputs(bench)
-    space.add({"raw_findings": label_findings(bench.labels)})
-    for check in all_checks():
-        result = build.check_result(check, bench, CONFIG)
-        space.add({"raw_findings": result.findings, **result.tables})
-        space.warn(*result.warnings)
-    space.build_marts()
-    add_statistics(space, bench, CONFIG)
-    return space
 
 
 @contextmanager
