@@ -142,13 +142,18 @@ class Page:
 
 def _align(stem: bytes, window: bytes, start: int, end: int) -> tuple[bytearray, int, int]:
     """Which bytes of the stem are in the window near `start:end`, and where its copy begins and ends."""
-    covered = bytearray(len(stem))
     if window[start:end] == stem:
         return bytearray(b"\1" * len(stem)), start, end
+    # Added words make a copy longer than the stem, but with room to spare an alignment can stray.
     slack = len(stem) // 8
-    low = max(0, start - slack)
-    blocks = Levenshtein.opcodes(stem, window[low : end + slack]).as_matching_blocks()
+    tries = [_runs(stem, window, max(0, start - more), end + more) for more in (0, slack)]
+    return max(tries, key=lambda aligned: aligned[0].count(1))
+
+
+def _runs(stem: bytes, window: bytes, low: int, high: int) -> tuple[bytearray, int, int]:
+    covered = bytearray(len(stem))
+    blocks = Levenshtein.opcodes(stem, window[low:high]).as_matching_blocks()
     runs = [run for run in blocks if run.size >= _SHORTEST_RUN]
     for run in runs:
         covered[run.a : run.a + run.size] = b"\1" * run.size
-    return (covered, low + runs[0].b, low + runs[-1].b + runs[-1].size) if runs else (covered, start, end)
+    return (covered, low + runs[0].b, low + runs[-1].b + runs[-1].size) if runs else (covered, low, high)

@@ -1,6 +1,7 @@
 """What each shard gave, kept on disk, and the findings that all shards together make."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -19,6 +20,7 @@ CHECK_ID = "corpus"
 
 TOO_SHORT = "The item is too short, or too like the benchmark's others, to be told from chance text in a corpus."
 _QUOTED = 300
+_TAG = re.compile(r"""</?[a-z]\w*(\s[^<>]*["'/])?>""")
 
 
 class ShardCache:
@@ -113,7 +115,7 @@ def _flag(item: Item, shard: Shard, match: Match, n_shards: int) -> Finding:
     document = f" (document {match.document_id})" if match.document_id else ""
     answers = f"{match.choices_found} of its choices" if item.choices else "its answer"
     what = f"{match.stem_share:.0%} of the stem" + (f" and {answers}" if match.choices_found else "")
-    quoted = " ".join(match.span.split())
+    quoted = " ".join(_TAG.sub(" ", match.span).split())
     quoted = quoted if len(quoted) <= _QUOTED else f"{quoted[:_QUOTED]}…"
     details = {
         "file": shard.path,

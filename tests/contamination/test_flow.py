@@ -1,5 +1,7 @@
+import json
 import os
 import signal
+import socket
 from importlib.resources import files
 
 import psutil
@@ -7,11 +9,12 @@ import pytest
 from prefect import flow
 
 from itemlint.config.root import Config
-from itemlint.errors import InputError
+from itemlint.errors import ConfigError, InputError
 from itemlint.flows.corpus import scan_corpus
 from itemlint.home import Home
 from itemlint.tasks.corpus import task
 from tests.support import build
+from tests.support.flows import wait_for
 
 ITEMS = [
     build.item(n, f"Why did keeper {name} of the {name[::-1]} light {name * 2} row ashore with {name.title()}son?")
@@ -77,16 +80,33 @@ def test_a_crashed_shard_is_an_error_and_only_it_is_tried_again(scan, scanned, c
     assert scanned[7:] == ["crash.txt"]
 
 
+def test_a_shard_is_kept_while_others_are_still_being_read(scan, home, monkeypatch):
+    scan_shard = task.scan_shard
+
+    def last_one_waits(path, index):
+        if path.endswith("5.txt"):
+            wait_for(lambda: len(list(home.cache.glob("corpus/*.json"))) == 5, seconds=60)
+        return scan_shard(path, index)
+
+    monkeypatch.setattr(task, "scan_shard", last_one_waits)
+    assert "error" not in statuses(scan())
+
+
+def test_a_cluster_that_is_not_there_is_a_config_error(scan):
+    dask = pytest.importorskip("dask")
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
+        deaf.bind(("127.0.0.1", 0))
+        assert isinstance(scan(dask=f"tcp://127.0.0.1:{deaf.getsockname()[1]}"), ConfigError)
+
+
 def test_a_missing_corpus_is_bad_input(scan, corpus):
     assert isinstance(scan(corpus=corpus / "nowhere"), InputError)
 
 
-def test_the_example_corpus_leaks_twelve_items(scan, home):
-    from itemlint.config.benchmark import BenchmarkConfig
-    from itemlint.tasks.ingest.load import load_benchmark
-
+def test_the_example_corpus_leaks_twelve_items(scan):
     example = files("itemlint.configs") / "example"
-    science = load_benchmark(BenchmarkConfig(name="science", path=str(example / "science.jsonl")), home)
+    rows = map(json.loads, (example / "science.jsonl").read_text().splitlines())
+    science = build.benchmark([build.item(row["id"], row["question"], row["choices"]) for row in rows], "science")
     findings = scan([science], corpus=str(example / "corpus"))["science"]
     leaked = [int(finding.item_id[4:]) for finding in findings if finding.status == "flagged"]
     assert leaked == [1, 6, 8, 14, 23, 25, 29, 37, 40, 43, 49, 54]
