@@ -34,7 +34,8 @@ def preview(
     home: HomeOption = None,
 ) -> None:
     """Show how a benchmark is read, and what was inferred."""
-    from itemlint.cli.output import printable, say
+    from itemlint.cli.output import say
+    from itemlint.printable import printable
     from itemlint.tasks.ingest.items import read_items
 
     found = read_items(_benchmark(path, name), Home.at(home))

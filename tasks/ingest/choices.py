@@ -45,17 +45,29 @@ def from_columns(cells: Sequence[Any]) -> Choices:
 
 
 def from_right_and_wrong(right: Any, wrong: Sequence[Any]) -> Choices:
-    """From the key's text and the distractors, which one column may list with semicolons as TruthfulQA's does."""
-    if len(wrong) == 1 and not isinstance(wrong := unpack(wrong[0]), list):
-        wrong = [part.strip() for part in as_text(wrong, "the distractors").split(";")]
+    """From the key's text and the distractors."""
     if is_blank(right):
         raise RowError("the right answer is empty")
     return Choices(_texts([right, *(text for text in wrong if not is_blank(text))]), keys=(0,))
 
 
+def as_list(value: Any) -> list[Any]:
+    """A list, or text that lists with semicolons as TruthfulQA's does."""
+    if isinstance(value := unpack(value), list):
+        return value
+    return [part.strip() for part in as_text(value, "the distractors").split(";")]
+
+
+def are_marked(value: Any) -> bool:
+    members = unpack(value)
+    if not (isinstance(members, list) and members and isinstance(members[0], dict)):
+        return False
+    return first(_RIGHT, {*map(squash, members[0])}) is not None
+
+
 def split_inline(text: str) -> tuple[str, Choices] | None:
     """The stem and the choices of a text that ends in lines labelled A, B and so on."""
-    lines = re.sub(r"\n\s*(?:Answer|A)\s*:\s*$", "", text.rstrip()).split("\n")
+    lines = re.sub(r"\n[ \t]*(?:Answer|A) ?:$", "", text.rstrip()).split("\n")
     starts = [n for n, line in enumerate(lines) if _label(line) == "A"]
     if not starts:
         return None
@@ -65,7 +77,7 @@ def split_inline(text: str) -> tuple[str, Choices] | None:
             texts.append(_PREFIX.sub("", line, count=1))
         else:
             texts[-1] += f"\n{line}"
-    stem = re.sub(r"\s*(?:Options|Choices|Answer Choices):$", "", "\n".join(lines[: starts[-1]]).rstrip())
+    stem = re.sub(r"(?:Options|Choices|Answer Choices):$", "", "\n".join(lines[: starts[-1]]).rstrip()).rstrip()
     return (stem, Choices(tuple(text.rstrip() for text in texts))) if len(texts) > 1 else None
 
 
@@ -129,7 +141,7 @@ def _from_text(text: str) -> Choices:
     if inline := split_inline(f"\n{text}"):
         return inline[1]
     if not text.lstrip().startswith(("[", "{")):
-        parts = re.split(r"(?:^|\s*,?\s+)\(?([A-Za-z]) ?\)\s*", text.strip())  # a ) 12 , b ) 15
+        parts = re.split(r"(?:^|(?<![\s,])[\s,]+)\(?([A-Za-z]) ?\)\s*", text.strip())  # a ) 12 , b ) 15
         if (
             len(parts) > 3
             and not parts[0]

@@ -3,12 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from itemlint.item import letter
-
 _THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
 _MARKUP = re.compile(r"\\(?:text\w*|math\w+|boxed)\b|\\[()\[\]]|[*_`${}\"“”]|</?\w+>")
 _CUE = re.compile(
-    r"\b(?:answer|(?:correct|best|right) (?:option|choice))"
+    r"(?<!incorrect )(?<!wrong )\b(?:answer|(?:correct|best|right) (?:option|choice))"
     r"(?:(?:\s+to\s[^.:\n]{0,60}?)?\s+(?:is|would be|should be|must be|will be)\b\s*:?|\s*[:=：]|\s+-\s)"
     r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b:?|答案\s*[是为]?\s*[:：]?",
     re.IGNORECASE,
@@ -24,6 +22,7 @@ _ANOTHER = re.compile(
 )
 # After these words, "A" and "I" are a choice's letter and not the start of a sentence.
 _AFTER_A_LETTER = re.compile(r"\s+(?:because|since|as|is|and|which|given|based|due|for|with)\b")
+_NEXT_QUESTION = re.compile(r"(?<=\S)\s*\n(?=(?:Question|Q) ?:)")
 _WINDOW = 2000
 
 
@@ -32,7 +31,13 @@ def extract_answer(text: str, choices: Sequence[str]) -> int | None:
 
     The last stated answer counts. Without a statement, the reply must open with a letter or be a choice's text.
     """
-    text = _THINKING.sub("", text).rpartition("</think>")[2].strip()
+    text = _THINKING.sub("", text).rpartition("</think>")[2]
+    # A base model may go on to ask itself the next question, and answer that too.
+    answers = (_answer(part.strip(), choices) for part in _NEXT_QUESTION.split(text, maxsplit=1))
+    return next((position for position in answers if position is not None), None)
+
+
+def _answer(text: str, choices: Sequence[str]) -> int | None:
     if (position := _bare_letter(text, choices)) is not None or (position := _by_text(text, choices)) is not None:
         return position
     statements = [(cue.start(), text[cue.end() : cue.end() + _WINDOW]) for cue in _CUE.finditer(_unmarked(text))]
@@ -95,6 +100,8 @@ def _named(text: str, choices: Sequence[str], stated: bool) -> list[int]:
     name, rest = match["letter"], plain[match.end() :]
     if (other := _ANOTHER.match(rest)) and not (other["after"] and other[2] in ("A", "I")):
         return [_position(name), _position(other[1] or other[2])]
+    if name.islower() and not stated:  # "(a) First, ..." opens the answer to a question in parts
+        return [_position(name)] if _by_text(rest.lstrip(").:] "), choices) == _position(name) else []
     if not _is_letter(name, rest, bool(match["named"]), stated):
         return []
     return [_position(name)] if stated else [_position(name), *_listed(plain, choices)]
@@ -112,6 +119,5 @@ def _is_letter(name: str, rest: str, named: bool, stated: bool) -> bool:
 
 def _listed(text: str, choices: Sequence[str]) -> list[int]:
     """A reply that opens with "A." and goes on to "B." repeats the choices and picks none."""
-    following = letter(1)
     opens_with_first = re.match(r"\W*A[.):]\s*\S", text)
-    return [1] if opens_with_first and len(choices) > 1 and re.search(rf"\n\W*{following}[.):]", text) else []
+    return [1] if opens_with_first and len(choices) > 1 and re.search(r"\n\W*B[.):]", text) else []

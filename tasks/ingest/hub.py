@@ -1,6 +1,7 @@
 """Datasets on the Hugging Face Hub: `hf://datasets/OWNER/NAME[@REVISION][/CONFIG or PATH]`."""
 
 import json
+import os
 import re
 from dataclasses import asdict, dataclass, field
 from fnmatch import fnmatchcase
@@ -46,7 +47,12 @@ class Dataset:
         try:
             with disable_progress_bars():
                 path = hf_hub_download(
-                    self.repo, name, repo_type="dataset", revision=self.commit, cache_dir=self.cache
+                    self.repo,
+                    name,
+                    repo_type="dataset",
+                    revision=self.commit,
+                    cache_dir=self.cache,
+                    endpoint=_endpoint(),
                 )
         except Exception as error:  # the library lets through those of its HTTP client and its download backends
             raise InputError(f"hf://datasets/{self.repo}: {name} cannot be downloaded: {_cause(error)}") from None
@@ -67,7 +73,7 @@ def _listing(address: str, repo: str, revision: str | None, cache: Path) -> tupl
 
     saved = cache / f"listing-{digest(repo, revision)}.json"
     try:
-        info = HfApi().dataset_info(repo, revision=revision, timeout=_TIMEOUT_SECONDS)
+        info = HfApi(_endpoint()).dataset_info(repo, revision=revision, timeout=_TIMEOUT_SECONDS)
     except Exception as error:
         if _status(error) in (401, 403, 404) or not saved.is_file():
             raise InputError(f"{address}: {_cause(error)}") from None
@@ -81,6 +87,11 @@ def _listing(address: str, repo: str, revision: str | None, cache: Path) -> tupl
         json.dump(asdict(listing), draft)
     Path(draft.name).replace(saved)
     return listing, []
+
+
+def _endpoint() -> str | None:
+    """Read now, since the library reads it only once, when something first imports it."""
+    return os.environ.get("HF_ENDPOINT", "").rstrip("/") or None
 
 
 def _status(error: BaseException) -> int | None:

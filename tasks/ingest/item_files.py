@@ -27,13 +27,19 @@ def parse_file(blob: Blob, table: Table, config: BenchmarkConfig, if_ambiguous: 
     if not table.records:
         cause = f": line {table.rejected[0].line} is {table.rejected[0].reason}" if table.rejected else ""
         raise UnknownLayout(f"{table.file}: no items found{cause}")
-    if table.format.count("no header") and not config.columns.question:
+    if not table.named and not config.columns.question:
         config = config.model_copy(update={"columns": _by_position(table)})
     _require_layout(table, config.columns)
     parsed = parse_items(table, config, _side_keys(blob, table, config), if_ambiguous)
     if config.columns.choices is None:
         _require_choices(table, parsed)
-    if parsed.entries and all(item.answer is None for _, item in parsed.entries):
+    keyless = [record.line for record, item in parsed.entries if item.answer is None]
+    if 0 < len(keyless) < len(parsed.entries):
+        parsed.warnings.append(
+            f"{table.file}: {len(keyless):,} of {len(parsed.entries):,} items have no key, first at line "
+            f"{keyless[0]}. They are kept, but no model is scored on them."
+        )
+    elif keyless:
         parsed.warnings.append(
             f"{table.file}: no item has a key, so checks that need one do not run. "
             "If the keys are there, set `columns.answer` or `key_file`."
@@ -44,6 +50,8 @@ def parse_file(blob: Blob, table: Table, config: BenchmarkConfig, if_ambiguous: 
 def _by_position(table: Table) -> Columns:
     """MMLU's layout: the question, the choices, the key."""
     used = [name for name in table.columns if any(not is_blank(r.fields.get(name)) for r in table.records)]
+    if len(used) < 4:
+        return Columns()
     if all(str(record.fields.get(used[0], "")).strip().count(" ") == 0 for record in table.records):
         return Columns(id=used[0], question=used[1], choices=used[2:-1], answer=used[-1])
     return Columns(question=used[0], choices=used[1:-1], answer=used[-1])
@@ -120,11 +128,14 @@ def describe(table: Table, parsed: Parsed) -> dict[str, str]:
     else:
         key = draft.name_of(layout.keys[0]) if layout.keys and not draft.choices.texts else "none"
     optional = {"passage": layout.passage, "category": layout.category}
+    read = {layout.id, layout.question, layout.right, *optional.values(), *layout.choices, *layout.keys}
+    unread = [name for name in table.columns if squash(name) not in read and not name.isdecimal()]
     return {
-        "format": table.format,
+        "format": table.format + ("" if table.named else ", no header"),
         "id": draft.name_of(layout.id) if layout.id else "derived from the content",
         "question": draft.name_of(layout.question),
         **{role: draft.name_of(name) for role, name in optional.items() if name},
         "choices": choices + (", without their letter labels" if parsed.stripped_letters else ""),
         "key": key,
+        **({"not read": ", ".join(unread[:20])} if unread else {}),
     }

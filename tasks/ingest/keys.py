@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from itemlint.config.benchmark import KeyFormat
-from itemlint.tasks.ingest.cells import RowError, is_blank, unpack
+from itemlint.tasks.ingest.cells import RowError, as_flag, is_blank, unpack
 from itemlint.tasks.ingest.choices import Choices
 
 Keys = tuple[int, ...]
@@ -37,7 +37,11 @@ def read_key(cell: Cell, format: KeyFormat) -> Keys | None:
     read = _READERS[format]
     if not isinstance(cell.value, list) and (one := read(str(cell.value), cell.choices)) is not None:
         return (one,)
-    found = [read(str(part), cell.choices) for part in _parts(cell.value, format)]
+    parts = _parts(cell.value, format)
+    flags = [as_flag(part) for part in parts]
+    if format == "index0" and len(flags) == len(cell.choices.texts) > 1 and None not in flags:  # [0, 1, 0, 0]
+        return tuple(position for position, flag in enumerate(flags) if flag)
+    found = [read(str(part), cell.choices) for part in parts]
     positions = {position for position in found if position is not None}
     return tuple(sorted(positions)) if found and len(positions) == len(found) else None
 
@@ -45,9 +49,10 @@ def read_key(cell: Cell, format: KeyFormat) -> Keys | None:
 def candidates(cells: Sequence[Cell]) -> list[KeyFormat]:
     """The formats that explain the most keys. More than one means that they read some key differently."""
     cells = [cell for cell in cells if not is_hidden(cell)]
-    letters = [read_key(cell, "letter") for cell in cells]
-    if None not in letters and not any(str(cell.value).isdecimal() for cell in cells):
+    if all(read_key(cell, "letter") is not None for cell in cells):
         return ["letter"]
+    if sure := _sure_format(cells):
+        return [sure]
     readings = {format: [read_key(cell, format) for cell in cells] for format in DESCRIPTIONS}
     misses = {format: keys.count(None) for format, keys in readings.items()}
     least = min(misses.values())
@@ -59,6 +64,12 @@ def candidates(cells: Sequence[Cell]) -> list[KeyFormat]:
     elif all(type(cell.value) is int for cell in cells) and len(best) > 1:
         best = best[1:]  # a JSON integer beside choices that are strings
     return [format for n, format in enumerate(best) if all(readings[format] != readings[b] for b in best[:n])]
+
+
+def _sure_format(cells: Sequence[Cell]) -> KeyFormat | None:
+    """The only format that reads every key, which is the usual case and quick to find."""
+    whole = [format for format in DESCRIPTIONS if all(read_key(cell, format) is not None for cell in cells)]
+    return whole[0] if len(whole) == 1 else None
 
 
 def _as_likely(reading: list[Keys | None], best: list[Keys | None]) -> bool:
@@ -98,14 +109,16 @@ def _parts(value: Any, format: KeyFormat) -> list[Any]:
 
 
 def _letter(text: str, choices: Choices) -> int | None:
+    if len(text) == 1 and "A" <= text <= "Z" and not choices.labels:
+        return position if (position := ord(text) - ord("A")) < len(choices.texts) else None
     name = re.sub(r"^(?:option|choice|answer)[\s_]*", "", text.strip().casefold()).strip("()[].: ")
     labels = [label.strip().casefold() for label in choices.labels]
     for spelling in (text.strip().casefold(), name):
         if spelling in labels:
             return labels.index(spelling)
     if match := re.fullmatch(r"\(?([A-Za-z])[).:]\s*(.+)", text.strip(), re.DOTALL):  # B) its text
-        position = _letter(match[1], choices)
-        return position if position is not None and choices.texts[position].strip() == match[2] else None
+        named = _letter(match[1], choices)
+        return named if named is not None and choices.texts[named].strip() == match[2] else None
     if not re.fullmatch("[a-z]{1,2}", name) or any(len(label) == 1 and label.isalpha() for label in labels):
         return None
     position = ord(name[-1]) - ord("a") + (26 * (ord(name[0]) - ord("a") + 1) if len(name) == 2 else 0)
@@ -113,7 +126,7 @@ def _letter(text: str, choices: Choices) -> int | None:
 
 
 def _index(base: int, text: str, choices: Choices | None) -> int | None:
-    match = re.fullmatch(r"\s*(\d{1,9})(?:[.,]0+)?\s*", text)
+    match = re.fullmatch(r"\s*(\d{1,9})(?:[.,]0+)?(?:[Ee]\+?0+)?\s*", text)
     if not match or (choices is not None and not 0 <= int(match[1]) - base < len(choices.texts)):
         return None
     return int(match[1]) - base

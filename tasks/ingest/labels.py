@@ -32,6 +32,8 @@ class LabelSet:
     labels: list[Label] = field(default_factory=list)
     rejected: list[RejectedRow] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    undecided: set[str] = field(default_factory=set)
+    """Items that the file in hand lists without a usable verdict. A complete file does not clear those."""
 
 
 def read_labels(config: BenchmarkConfig, items: Sequence[Item], rules: Collection[str]) -> LabelSet:
@@ -41,9 +43,10 @@ def read_labels(config: BenchmarkConfig, items: Sequence[Item], rules: Collectio
     flaws.update(zip(FAMILIES, FAMILIES, strict=True))
     for source in config.labels:
         labels: list[Label] = []
+        found.undecided.clear()
         for table in read_tables(source.path, encoding=source.encoding):
             labels += _read_table(table, config, matcher, flaws, found)
-        found.labels += labels + _unlisted(source, labels, items)
+        found.labels += labels + _unlisted(source, labels, [i for i in items if i.item_id not in found.undecided])
     verdicts = Counter(pair[:2] for pair in {(x.item_id, x.check_id, x.flagged) for x in found.labels})
     if clashes := sorted(pair for pair, count in verdicts.items() if count > 1):
         found.warnings.append(
@@ -83,9 +86,13 @@ def _read_table(
     labels, bad = [], list(table.rejected)
     for record, row, item in rows:
         try:
-            labels += _labels(row, item, flaws, reviewed, formats)
+            said = _labels(row, item, flaws, reviewed, formats)
         except RowError as error:
+            said = []
             bad.append(rejection(table.file, record.line, str(error), record.fields))
+        labels += said
+        if not said:
+            found.undecided.add(item.item_id)
     require_mostly_read(table.file, len(table.records) + len(table.rejected) - len(bad), bad)
     found.rejected += sorted(unknown + bad, key=lambda row: row.line or 0)
     found.warnings += table.warnings

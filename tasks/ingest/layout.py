@@ -11,7 +11,7 @@ from itemlint.config.base import suggest
 from itemlint.config.benchmark import Columns, KeyFormat
 from itemlint.item import letter
 from itemlint.tasks.ingest import choices, names
-from itemlint.tasks.ingest.cells import RowError, as_id, as_text, is_blank
+from itemlint.tasks.ingest.cells import RowError, as_id, as_text, is_blank, unpack
 from itemlint.tasks.ingest.choices import Choices
 from itemlint.tasks.ingest.names import first, squash
 
@@ -75,7 +75,10 @@ def flatten(fields: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
     """Fields by squashed name, with those of a wrapper like ARC's `question` and those that `columns` names."""
     flat = {squash(name): value for name, value in reversed(list(fields.items()))}
     for name in _WRAPPERS:
-        if isinstance(inner := flat.get(name), dict):
+        inner = flat.get(name)
+        if isinstance(inner, str) and inner.startswith(("{'", '{"')):  # saved to CSV
+            inner = unpack(inner)
+        if isinstance(inner, dict):
             del flat[name]
             flat = {**{squash(key): value for key, value in inner.items()}, **flat}
     for path in columns.names():
@@ -121,20 +124,22 @@ def read_draft(fields: Mapping[str, Any], columns: Columns) -> Draft:
 def _choices(flat: dict[str, Any], layout: Layout) -> Choices:
     cells = [flat.get(name) for name in layout.choices]
     if layout.right:
-        return choices.from_right_and_wrong(flat.get(layout.right), cells)
+        listed = layout.choices[0] in names.WRONG_ANSWERS
+        return choices.from_right_and_wrong(flat.get(layout.right), choices.as_list(cells[0]) if listed else cells)
     return choices.from_value(cells[0]) if len(cells) == 1 else choices.from_columns(cells)
 
 
 def find_layout(flat: Mapping[str, Any], columns: Columns) -> Layout:
     present = frozenset(flat)
+    marked = "answers" in flat and choices.are_marked(flat["answers"])
     if not (given := columns.model_dump(exclude_none=True) if columns.model_fields_set else {}):
-        return _recognise(present)
+        return _recognise(present, None, marked)
     for role in ("question", "choices"):
         for name in [given[role]] if isinstance(given.get(role), str) else given.get(role, [])[:1]:
             if squash(name) not in present:
                 raise RowError(f"`columns.{role}` names '{name}', which is no column; {suggest(name, [*flat])}")
     taken = {squash(name) for name in columns.names()}
-    found = _recognise(present - taken, squash(columns.question) if columns.question else None)
+    found = _recognise(present - taken, squash(columns.question) if columns.question else None, marked)
     changes: dict[str, Any] = {role: squash(given[role]) for role in ("id", "passage", "category") if role in given}
     if columns.choices is not None:
         changes |= {"choices": tuple(map(squash, columns.choices)), "right": None, "inline": False}
@@ -146,12 +151,13 @@ def find_layout(flat: Mapping[str, Any], columns: Columns) -> Layout:
 
 
 @lru_cache(maxsize=256)
-def _recognise(present: frozenset[str], question: str | None = None) -> Layout:
+def _recognise(present: frozenset[str], question: str | None, marked: bool) -> Layout:
+    """`marked` says that the field `answers` holds choices with the right one marked."""
     question = question or first(names.STEM, present)
     if question is None:
         raise RowError("no field holds a question")
     present -= {question}
-    found, right = _choice_fields(present)
+    found, right = (("answers",), None) if marked else _choice_fields(present)
     keys = [name for name in names.KEY if name in present and name not in found and not right]
     if "errortype" in present and len(keys) > 1:  # a reviewer's `correct_answer` is a label, not a second key
         keys = keys[:1]

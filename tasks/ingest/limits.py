@@ -14,7 +14,8 @@ MAX_NESTING = 32
 """Of lists and objects in one item. The deepest known layout has 4 levels."""
 
 MAX_LIST_CELL_CHARS = 2_000_000
-MAX_SHEET_CELLS = 50_000_000
+MAX_TABLE_CELLS = 100_000_000
+"""Of a sheet or a Parquet file. 29 models' answers to MMLU-Pro take one million."""
 
 MAX_REJECTED_SHARE = 0.5
 """A file with more of its rows set aside than this is not what it was taken for."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
@@ -34,7 +35,12 @@ def normal(text: str) -> str:
 
 
 def _choices(item: Item) -> tuple[str, ...]:
-    return tuple(map(normal, strip_letters(item.choices)))
+    return _normal_choices(item.choices)
+
+
+@lru_cache(maxsize=64)  # an item's are asked for several times in a row
+def _normal_choices(choices: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(normal, strip_letters(choices)))
 
 
 def _content(item: Item) -> _Content:

@@ -1,6 +1,7 @@
 """The column names in use in the field, each list in order of preference, as `squash` leaves them."""
 
 import re
+import unicodedata
 from collections.abc import Container, Iterable
 from functools import lru_cache
 
@@ -15,12 +16,15 @@ STEM = _words(
     "question stem questionstem questiontext ctx goal sentence query problem prompt input inputs startphrase "
     "premise text context q"
 )
-PASSAGE = _words("passage context article paragraph story narrative")
+PASSAGE = _words("passage context article paragraph story narrative florespassage")
 CHOICES = _words(
     "endings choices options mc1targets targetscores answerchoices answeroptions multiplechoicetargets "
     "candidates alternatives choicelist optionlist mc2targets mc0targets answers"
 )
-CHOICE_PREFIXES = (*_words("choice choices option options answer ans ending sol solution opt op alternative"), "")
+CHOICE_PREFIXES = (
+    *_words("choice choices option options answer ans ending sol solution opt op alternative mcanswer"),
+    "",
+)
 KEY = _words(
     "answerkey answerletter answer answerindex answeridx answerlabel correct correctanswer correctoption "
     "correctchoice correctindex correctletter correctanswernum gold goldindex goldlabel goldanswer key "
@@ -28,7 +32,7 @@ KEY = _words(
     "answertext"
 )
 RIGHT_ANSWER = _words("bestanswer correctanswer rightanswer correct answer")
-WRONG_ANSWERS = _words("incorrectanswers distractors wronganswers bestincorrectanswer")
+WRONG_ANSWERS = _words("incorrectanswers distractors wronganswers")
 WRONG_PREFIXES = _words("distractor incorrectanswer wronganswer incorrect wrong")
 CATEGORY = _words("category subject topic subtask discipline domain subjectname activitylabel task")
 
@@ -46,7 +50,7 @@ HEADINGS = frozenset((*ID, *STEM, *CHOICES, *KEY, *CATEGORY, *MODEL, *PREDICTION
 @lru_cache(maxsize=4096)
 def squash(name: str) -> str:
     """A name without case, spaces or punctuation: `Answer Key`, `answer_key` and `answerKey` are one."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def first(wanted: Iterable[str], present: Container[str]) -> str | None:

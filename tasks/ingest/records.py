@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from itemlint.errors import InputError
-from itemlint.tasks.ingest.containers.binary import read_columnar, read_workbook
+from itemlint.tasks.ingest.containers.columnar import read_columnar
 from itemlint.tasks.ingest.containers.delimited import read_delimited
 from itemlint.tasks.ingest.containers.encoding import decode
 from itemlint.tasks.ingest.containers.files import Blob, is_workbook, open_zip, read_blobs
 from itemlint.tasks.ingest.containers.jsontext import looks_like_json, read_json
 from itemlint.tasks.ingest.containers.table import Table
+from itemlint.tasks.ingest.containers.workbook import read_workbook
 
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 
@@ -32,7 +33,7 @@ def tables_in(blob: Blob, expected: Collection[str] = (), encoding: str | None =
     if archive and not is_workbook(archive):
         raise InputError(f"{blob.name}: an Inspect log; give it as predictions")
     if archive or blob.data.startswith(_OLD_WORKBOOK):
-        return list(read_workbook(blob, expected))
+        return list(read_workbook(blob, expected, archive is not None and "xl/workbook.xml" in archive.namelist()))
     text, encoding, warning = decode(blob, encoding)
     _refuse_stand_ins(blob.name, text)
     table = read_json(blob.name, text) if looks_like_json(text) else read_delimited(blob.name, text, expected)

@@ -7,16 +7,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import islice
 
-import polars as pl
-
 from itemlint.errors import InputError
+from itemlint.tasks.ingest.containers.columnar import split_regular
 from itemlint.tasks.ingest.containers.grid import HEAD_ROWS, Header, Row, count_headings, find_header, to_table
-from itemlint.tasks.ingest.containers.table import LINE, Table, rejection
+from itemlint.tasks.ingest.containers.table import Table, rejection
 from itemlint.tasks.ingest.limits import MAX_UNPACKED_BYTES
 
 _DELIMITERS = {",": "CSV", "\t": "TSV", ";": "CSV with semicolons", "|": "CSV with bars"}
 _HEAD_CHARS = 500_000
-_LARGE_CHARS = 1_000_000
 
 csv.field_size_limit(MAX_UNPACKED_BYTES - 1)
 
@@ -29,8 +27,8 @@ def read_delimited(file: str, text: str, expected: Collection[str]) -> Table:
     if not heads[mark]:
         raise InputError(f"{file}: the file holds no rows")
     header = find_header(file, heads[mark], expected)
-    if len(text) > _LARGE_CHARS and (frame := _regular_frame(text, mark, header)) is not None:
-        return Table(file, _DELIMITERS[mark], frame, header=header.names)
+    if not _pads_cells(opening, mark) and (frame := split_regular(text, mark, header)) is not None:
+        return Table(file, _DELIMITERS[mark], frame, header=header.names, named=header.written is not None)
     lines = _lines(text)
     rows = list(_rows(lines, mark, header))
     table = to_table(file, _DELIMITERS[mark], header, list(_filled(iter(rows))))
@@ -60,12 +58,12 @@ def _fit(head: list[Row], expected: Collection[str]) -> tuple[int, int, int]:
 
 def _rows(lines: list[str], mark: str, header: Header | None = None) -> Iterator[Row]:
     """A line with broken quoting is a row of `()`, and does not swallow the lines after it."""
-    padded = sum(f'{mark} "' in line for line in lines[:HEAD_ROWS]) and _pads_cells(lines, mark)
+    padded = _pads_cells(lines, mark)
     start = 0
     while start < len(lines):
         offset = start
         source = map(lines.__getitem__, range(offset, len(lines)))
-        reader = csv.reader(source, delimiter=mark, strict=True, skipinitialspace=bool(padded))
+        reader = csv.reader(source, delimiter=mark, strict=True, skipinitialspace=padded)
         try:
             for cells in reader:
                 end = offset + reader.line_num
@@ -82,29 +80,12 @@ def _rows(lines: list[str], mark: str, header: Header | None = None) -> Iterator
 
 
 def _pads_cells(lines: list[str], mark: str) -> bool:
-    """Whether the file was typed as `a, "b, c"`, where a quote after the space still opens a cell."""
-    first = next((line for line in lines if mark in line), "")
-    return first.count(mark) == first.count(f"{mark} ")
+    """Whether the file was typed as `a, "b, c"`, so that a space after the delimiter is no part of a cell."""
+    split = [bare for line in lines[:HEAD_ROWS] if mark in (bare := line.rstrip(f"{mark} \r\n"))]
+    return 2 * sum(line.count(mark) == line.count(f"{mark} ") for line in split) > len(split)
 
 
 def _swallowed(cells: list[str], header: Header, mark: str) -> bool:
     """Whether a row of several lines is really an open quote that ran on to a later row's."""
     width = len(header.names)
     return len(cells) != width and any(cell.count(mark) >= width - 1 and "\n" in cell for cell in cells)
-
-
-def _regular_frame(text: str, mark: str, header: Header) -> pl.DataFrame | None:
-    """A large file with no quotes and no odd row, split without a Python loop."""
-    if '"' in text or not text.isascii() or text.count("\r") != text.count("\r\n"):
-        return None
-    cells = pl.col("text").str.strip_suffix("\r").str.split(mark)
-    rows = (
-        pl.DataFrame({"text": text.split("\n")})
-        .with_row_index(LINE, 1)
-        .filter(pl.col(LINE) >= header.first_line, pl.col("text").str.strip_chars(f"{mark} \r") != "")
-        .select(pl.col(LINE).cast(pl.Int64), cells)
-    )
-    if (rows["text"].list.len() != len(header.names)).any():
-        return None
-    frame = rows.select(LINE, *(pl.col("text").list.get(n).alias(name) for n, name in enumerate(header.names)))
-    return None if (frame[header.names[0]] == header.names[0]).any() else frame

@@ -44,8 +44,10 @@ def find_header(file: str, head: list[Row], expected: Collection[str]) -> Header
     rows = [row for row in head if len(row.filled) >= min(width, 2)]
     full = [row for row in rows if len(row.filled) >= width - 1]
     best = max(rows, key=lambda row: count_headings(row, expected))
+    if count_headings(full[0], expected) and len(full[0].filled) >= len(best.filled):
+        best = full[0]
     named = count_headings(best, expected) > (0 if best.line <= full[0].line else 1)
-    if width > 3 and _KEY_LIKE.fullmatch(full[0].filled[-1]) and not _opens_like_header(full[0], best, named):
+    if width > 3 and _has_no_header(full, best if named else None):
         return Header([str(n + 1) for n in range(max(len(row.cells) for row in full))], full[0].line, None)
     header = best if named else full[0]
     names = [cell.strip() or str(n + 1) for n, cell in enumerate(header.cells)]
@@ -55,13 +57,19 @@ def find_header(file: str, head: list[Row], expected: Collection[str]) -> Header
     return Header(names, header.line + 1, header.cells)
 
 
-def _opens_like_header(first: Row, best: Row, named: bool) -> bool:
-    """`question,A,B,C,D` ends in a letter as MMLU's rows do, and one of those may have the choice "id"."""
-    return named and (best is not first or len(first.filled[0].split()) <= 2)
+def _has_no_header(rows: list[Row], likeliest: Row | None) -> bool:
+    """MMLU's rows end in a key. So does the header `question,A,B,C,D`, and a row may have the choice "input"."""
+    if not _KEY_LIKE.fullmatch(rows[0].filled[-1]):
+        return False
+    if likeliest is None:
+        return True
+    return bool(_KEY_LIKE.fullmatch(likeliest.filled[-1])) and len(likeliest.filled[0].split()) > 2
 
 
 def to_table(file: str, format: str, header: Header, rows: list[Row]) -> Table:
-    table = Table(file, format if header.written else f"{format}, no header", [], header=header.names)
+    table = Table(file, format, [], header=header.names, named=header.written is not None)
+    if above := sum(row.line < header.first_line - table.named for row in rows[:HEAD_ROWS]):
+        table.format += f", after {above} title {'row' if above == 1 else 'rows'}"
     records, width = [], len(header.names)
     for row in rows:
         if row.line < header.first_line or row.cells == header.written:

@@ -3,12 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from itemlint.errors import InputError
 from itemlint.tasks.ingest.cells import JSON
+from itemlint.tasks.ingest.containers.columnar import read_regular_lines
 from itemlint.tasks.ingest.containers.table import Record, Table, rejection
 from itemlint.tasks.ingest.names import CHOICES, ID, STEM, squash
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _GAP = re.compile(r"[\s,\ufeff\x1e\x1a]*")
 _ENVELOPES = ("samples", "request_states", "examples", "items", "questions", "data", "rows", "records")
@@ -30,6 +34,8 @@ def read_json(file: str, text: str) -> Table:
         r"\[.*\][ \t\r]*\n\s*[\[{]", text[start : start + 99_999]
     )
     table = Table(file, "JSON" if in_array else "JSON Lines", [])
+    if text.startswith("{") and (frame := _regular_lines(text)) is not None:
+        return Table(file, table.format, frame)
     values = list(_array(table, text, start + 1) if in_array else _sequence(table, text, start))
     if not in_array and len(values) == 1 and not table.rejected and isinstance(values[0][1], dict):
         table.format = "JSON"
@@ -41,6 +47,14 @@ def read_json(file: str, text: str) -> Table:
         if not isinstance(value, dict)
     ]
     return table
+
+
+def _regular_lines(text: str) -> "pl.DataFrame | None":
+    try:
+        first = JSON.decode(text[: max(text.find("\n", 0, 10_000), 0)])
+    except _FAULTS:
+        return None
+    return read_regular_lines(text, first)
 
 
 def _skip(text: str, position: int) -> int:

@@ -1,20 +1,21 @@
 """The one shape that every file format is read into."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
-
-import polars as pl
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from itemlint.benchmark import RejectedRow
 from itemlint.errors import InputError
 from itemlint.tasks.ingest.limits import MAX_RAW_CHARS, MAX_REJECTED_SHARE
 from itemlint.tasks.ingest.names import squash
 
+if TYPE_CHECKING:
+    import polars as pl
+
 LINE = "\0line"
-"""The column of `Table.frame` that holds line numbers, named so that no file's column can be."""
+"""The column of a frame that holds line numbers, named so that no file's column can be."""
 
 
 class Record(NamedTuple):
@@ -34,11 +35,13 @@ class Table:
 
     file: str
     format: str
-    rows: list[Record] | pl.DataFrame
+    rows: "list[Record] | pl.DataFrame"
     rejected: list[RejectedRow] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     header: list[str] | None = None
     """The columns of a CSV file or a sheet. A record that was cut short has fewer."""
+    named: bool = True
+    """False where there is no header, and the columns are called by their numbers."""
     envelope: Mapping[str, Any] = field(default_factory=dict)
     """The rest of a JSON object whose records are in one of its fields."""
     sheet: str | None = None
@@ -51,18 +54,9 @@ class Table:
 
     @cached_property
     def columns(self) -> list[str]:
-        if isinstance(self.rows, pl.DataFrame):
+        if not isinstance(self.rows, list):
             return [name for name in self.rows.columns if name != LINE]
         return self.header or list(dict.fromkeys(name for record in self.rows for name in record.fields))
-
-    def frame(self, columns: Iterable[str]) -> pl.DataFrame:
-        """`LINE` and these columns as text."""
-        if isinstance(self.rows, pl.DataFrame):
-            found = [self.rows[name] for name in columns]
-            return pl.DataFrame([self.rows[LINE], *map(_text_column, found)])
-        texts = {name: [_text(record.fields.get(name)) for record in self.rows] for name in columns}
-        lines = pl.Series(LINE, [record.line for record in self.rows], pl.Int64)
-        return pl.DataFrame([lines, *(pl.Series(name, cells, pl.String) for name, cells in texts.items())])
 
 
 def rejection(file: str, line: int | None, reason: str, raw: object) -> RejectedRow:
@@ -70,10 +64,10 @@ def rejection(file: str, line: int | None, reason: str, raw: object) -> Rejected
         text = raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False, default=str)
     except RecursionError:
         text = "(nested too deeply to show)"
-    return RejectedRow(file, line, printable(reason), printable(text[:MAX_RAW_CHARS]))
+    return RejectedRow(file, line, storable(reason), storable(text[:MAX_RAW_CHARS]))
 
 
-def printable(text: str) -> str:
+def storable(text: str) -> str:
     """Text that can be stored although the file held bytes that are none."""
     return text.encode(errors="backslashreplace").decode()
 
@@ -89,15 +83,3 @@ def require_mostly_read(source: str, n_read: int, rejected: list[RejectedRow], h
             f"{source}: {len(rejected):,} of {total:,} rows cannot be read. "
             f"The first is {place(rejected[0])}: {rejected[0].reason}. {hint}".strip()
         )
-
-
-def _text(value: object) -> str | None:
-    if value is None or value != value:
-        return None
-    return printable(json.dumps(value, default=str) if isinstance(value, list | dict) else str(value))
-
-
-def _text_column(column: pl.Series) -> pl.Series:
-    if column.dtype.is_nested() or column.dtype == pl.Binary:
-        return pl.Series(column.name, map(_text, column.to_list()), pl.String)
-    return (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)

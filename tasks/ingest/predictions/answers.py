@@ -10,7 +10,7 @@ from itemlint.item import letter
 from itemlint.tasks.ingest import keys
 from itemlint.tasks.ingest.choices import Choices
 from itemlint.tasks.ingest.extraction import extract_answer
-from itemlint.tasks.ingest.predictions.plain import as_score
+from itemlint.tasks.ingest.predictions.frames import as_score
 from itemlint.tasks.ingest.predictions.run import Run
 
 _LETTERS = {spell(letter(n)): n for n in range(26) for spell in (str.upper, str.lower)}

@@ -23,7 +23,7 @@ _READ = ("id", "epoch", "input", "choices", "target", "output", "scores", "metad
 
 
 def is_inspect(table: Table) -> bool:
-    return dig(table.envelope, "eval", "model") is not None
+    return dig(table.envelope, "eval", "model") is not None or {"eval", "status"} <= set(table.columns)
 
 
 def read_inspect_json(table: Table, source: PredictionsFile) -> Run:

@@ -15,25 +15,20 @@ from itemlint.tasks.ingest.containers.table import LINE, Record, Table, rejectio
 from itemlint.tasks.ingest.layout import find_layout
 from itemlint.tasks.ingest.names import first, squash
 from itemlint.tasks.ingest.parsing import parse_embedded
+from itemlint.tasks.ingest.predictions.frames import as_score, text_frame
 from itemlint.tasks.ingest.predictions.run import ROW_SCHEMA, Run, Setup
 
 _EPOCH = ("epoch", "trial", "repeat")
+_SAID_OR_KEY = ("answer", "choice", "label")
 _ABOUT_THE_ITEM = {
     *(*names.ID, *names.STEM, *names.PASSAGE, *names.CHOICES, *names.KEY, *names.CATEGORY, *_EPOCH),
     *("variant", "benchmark", "dataset", "split", "source", "src", "note", "notes", "index", "unnamed0"),
 }
 _RUN_FILE = re.compile(r"model_outputs_(?P<model>.+?)_(?P<shots>\d+)[-_]?shots?")
-_WORDS_FOR_SCORES = {"true": "1", "false": "0", "yes": "1", "no": "0", "correct": "1", "incorrect": "0"}
 
 
 class NoPredictions(InputError):
     """The file is neither a log nor a table of answers."""
-
-
-def as_score(text: pl.Expr) -> pl.Expr:
-    word = text.str.strip_chars().str.to_lowercase().replace(_WORDS_FOR_SCORES).str.replace(",", ".")
-    number = word.cast(pl.Float64, strict=False)
-    return pl.when(number.is_between(0, 1)).then(number)
 
 
 def read_plain(table: Table, config: BenchmarkConfig, long_only: bool = False) -> Run:
@@ -43,9 +38,11 @@ def read_plain(table: Table, config: BenchmarkConfig, long_only: bool = False) -
         score = None
     others = [n for place, n in enumerate(table.columns, 1) if squash(n) not in _ABOUT_THE_ITEM and n != str(place)]
     if not said and not score and (model or not others) and spelled.keys().isdisjoint(names.CHOICES):
-        said = first(("answer", "choice", "label"), spelled)
+        said = first(_SAID_OR_KEY, spelled)
     wide = not (model or said or score or long_only)
-    about = [spelled[name] for name in _item_columns(set(spelled) - {model, said, score}, config.columns)]
+    # Beside a bare score, `answer` may be the model's as well as the key.
+    unclear = _SAID_OR_KEY if score and not said and spelled.keys().isdisjoint(names.CHOICES) else ()
+    about = [spelled[name] for name in _item_columns(set(spelled) - {model, said, score, *unclear}, config.columns)]
     if not (others if wide else said or score) or not {*names.ID, *names.STEM, *_own(config)} & {
         *map(squash, about)
     }:
@@ -55,7 +52,7 @@ def read_plain(table: Table, config: BenchmarkConfig, long_only: bool = False) -
         )
     roles = {"model": model, "said": said, "given": score, "epoch": first(_EPOCH, spelled), "variant": "variant"}
     used = {role: spelled[name] for role, name in roles.items() if name in spelled}
-    frame = table.frame(dict.fromkeys([*about, *used.values(), *(others if wide else [])]))
+    frame = text_frame(table, dict.fromkeys([*about, *used.values(), *(others if wide else [])]))
     run = Run(table.file, [], frame, rejected=[*table.rejected], warnings=[*table.warnings], plain=True, wide=wide)
     frame = _with_seen(run, _whole_rows(run, table, frame), about, config)
     rows = frame.select(
@@ -72,7 +69,7 @@ def _own(config: BenchmarkConfig) -> list[str]:
 
 
 def _holds_scores(table: Table, column: str) -> bool:
-    return bool(table.frame([column]).select(as_score(pl.nth(1)).is_not_null().any()).item())
+    return bool(text_frame(table, [column]).select(as_score(pl.nth(1)).is_not_null().any()).item())
 
 
 def _item_columns(present: set[str], columns: Columns) -> list[str]:
