@@ -78,7 +78,12 @@ def save_parquet(path, rows):
 
 
 SEEDED = settings(
-    max_examples=6, phases=[Phase.generate], derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+    max_examples=6,
+    phases=[Phase.generate],
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
 )
 QUIZZES = st.sampled_from([2, 4, 12]).flatmap(quizzes)
 
