@@ -4,7 +4,6 @@ python benchmarks/statistics_simulation.py [--audits 1000]
 """
 
 import argparse
-import platform
 from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
@@ -157,11 +156,14 @@ def simulate(audits, seed=0):
 
 
 def main():
+    from common import print_hardware  # here, because the tests import this file from another folder
+
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--audits", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    print(f"{given.audits:,} audits of {len(MODELS)} models on {N_ITEMS} items; {platform.platform()}")
+    print_hardware()
+    print(f"{given.audits:,} audits of {len(MODELS)} models on {N_ITEMS} items")
     print(f"A true rate of 5% or 95% is measured to within {1.96 * np.sqrt(0.05 * 0.95 / given.audits):.1%}.")
     for name, rate in simulate(given.audits, given.seed).items():
         print(f"{rate:7.1%}  {name}")

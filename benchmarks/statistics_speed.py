@@ -4,8 +4,6 @@ python benchmarks/statistics_speed.py [--data DIR]
 """
 
 import argparse
-import os
-import platform
 import tempfile
 import time
 import tracemalloc
@@ -15,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from common import DATA, print_hardware
 
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
@@ -75,12 +74,12 @@ def measure(benchmark, resamples):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--data", type=Path, default=DATA)
     folder = parser.parse_args().data / "mmlu_pro"
     entry = BenchmarkConfig(path=str(folder / "items.jsonl"), predictions=folder / "predictions.parquet")
     with tempfile.TemporaryDirectory() as home:
         benchmark = load_benchmark(entry, Home.at(home))
-    print(f"{platform.platform()}, {os.cpu_count()} cores")
+    print_hardware()
     default = Config().statistics.resamples
     for times, resamples in ((1, default), (1, 10_000), (10, default)):
         measure(flagged_at_random(repeated(benchmark, times)), resamples)

@@ -23,9 +23,12 @@ _NAMED = re.compile(rf"\b(?i:answers?|options?|choices?) {_LABEL}(?:,? (?:and |o
 _REFERS = re.compile(
     rf"{_NAMED.pattern}|{_LABEL}(?: ?(?:,? (?:and|or|nor|but not)|[,&]) ?{_LABEL})+"
     rf"|^(?i:only |same as |not )?{_LABEL}(?i: only)?\.?$"
+    r"|^(?i:both |neither |either )?[a-j](?:[.)]?(?:,? (?:and|or|nor|&)|,) [a-j]\b)+"
 )
 _POINTS = re.compile(
-    r"\b(?:(?:the|of|all) (?:above|foregoing)|(?:preceding|previous|above) (?:answers?|options?|choices?))\b", re.I
+    r"\b(?:(?:the|of|all|listed|mentioned|given|stated) (?:above|foregoing)|^(?:all|none) of these"
+    r"|(?:preceding|previous|above) (?:answers?|options?|choices?))\b",
+    re.IGNORECASE,
 )
 
 
@@ -37,7 +40,12 @@ def stores_key_in_one_place(items: Sequence[Item]) -> bool:
 
 
 def default_order(item: Item, hide_storage: bool) -> Order:
-    return tuple(shuffled(item) if hide_storage and not _tied_to_letters(item) else range(len(item.choices)))
+    stored = range(len(item.choices))
+    if not hide_storage:
+        return tuple(stored)
+    held = _tied_to_letters(item)
+    free = iter(sorted((at for at in shuffled(item) if at not in held), key=lambda at: _sums_up(item.choices[at])))
+    return tuple(at if at in held else next(free) for at in stored)
 
 
 def other_orders(item: Item, default: Order, count: int, seed: int) -> list[Order]:
@@ -59,11 +67,15 @@ def _free_places(item: Item, order: Order) -> list[list[int]]:
     held = _tied_to_letters(item)
     stretches: list[list[int]] = [[]]
     for place, position in enumerate(order):
-        if meta_kind(item.choices[position]) in ("all", "none") or _POINTS.search(item.choices[position]):
+        if _sums_up(item.choices[position]):
             stretches.append([])
         elif position not in held:
             stretches[-1].append(place)
     return stretches
+
+
+def _sums_up(choice: str) -> bool:
+    return meta_kind(choice) in ("all", "none") or bool(_POINTS.search(choice.strip()))
 
 
 def _tied_to_letters(item: Item) -> set[int]:

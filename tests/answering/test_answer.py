@@ -66,7 +66,7 @@ def test_chain_of_thought_is_asked_for_and_recorded(llm_server, tmp_path):
     assert audited(bench).table("model_comparisons")["setup_differences"].item() == "chain_of_thought"
 
 
-@pytest.mark.parametrize("reply", ["Hmm.", Completion("Let me see whether", "length")])
+@pytest.mark.parametrize("reply", ["Hmm.", "", Completion("Let me see whether", "length")])
 def test_an_unreadable_reply_is_wrong_and_gets_no_second_try(llm_server, tmp_path, reply):
     llm_server.script = lambda _: reply
     bench = answered(llm_server, tmp_path, build.benchmark(sums(2)), ["mute"])

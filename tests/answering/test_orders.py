@@ -23,6 +23,8 @@ def test_each_choice_visits_every_place():
         (["oak", "elm", "ash", "yew", "both a and c"], None, {0, 2, 4}),
         (["oak", "elm", "ash", "yew", "(a) and (d) are trees, but only just"], None, {0, 3, 4}),
         (["oak", "elm", "ash", "yew", "The same as option B"], None, {1, 4}),
+        (["oak", "elm", "ash", "yew", "b. and d. together"], None, {1, 3, 4}),
+        (["oak", "elm", "ash", "Every tree listed above"], None, {3}),
         (["oak", "elm", "ash"], "Which is taller than option A?", {0}),
         (["A tall oak", "Vitamin C", "A B-tree", "X and Y"], None, set()),
     ],
@@ -31,6 +33,12 @@ def test_choices_that_depend_on_their_place_stay_in_it(choices, question, held):
     shown = orders(choices, question)
     assert shown
     assert {place for place in range(len(choices)) if all(order[place] == place for order in shown)} == held
+
+
+def test_hiding_the_stored_order_keeps_meanings_too():
+    item = build.item(choices=["Every tree listed above", "oak", "Same as option B", "elm", "ash"])
+    order = default_order(item, hide_storage=True)
+    assert (order[1:3], order[-1], sorted(order)) == ((1, 2), 0, [0, 1, 2, 3, 4])
 
 
 def test_no_choice_passes_none_of_the_above():

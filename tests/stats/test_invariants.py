@@ -56,7 +56,7 @@ def ragged(seed):
     return build.benchmark(items, predictions=pl.concat(runs), labels=labels)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", [*range(2), *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 30))])
 def test_results_are_finite_consistent_and_blind_to_the_order_of_rows(seed):
     bench = ragged(seed)
     space = audited(bench)
@@ -66,7 +66,9 @@ def test_results_are_finite_consistent_and_blind_to_the_order_of_rows(seed):
         assert space.table(name).select(cs.float().is_finite().all()).to_numpy().all(), name
 
     board = "select subset, model, rank from"
-    assert sorted(space.query(f"{board} leaderboard").rows()) == sorted(space.query(f"{board} rank_intervals").rows())
+    assert sorted(space.query(f"{board} leaderboard").rows()) == sorted(
+        space.query(f"{board} rank_intervals").rows()
+    )
     assert space.query("from rank_intervals where rank not between rank_low and rank_high").is_empty()
     assert space.query("from model_comparisons where difference not between ci_low and ci_high").is_empty()
     assert space.query(
