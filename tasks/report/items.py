@@ -37,7 +37,7 @@ _LOOKUPS = f"""
 """
 
 
-def item_blocks(db: Connection, rule_texts: Mapping[str, str | None]) -> Iterator[Markup]:
+def item_blocks(db: Connection, rule_texts: Mapping[str, str]) -> Iterator[Markup]:
     """First what the items refer to, then the items, a block at a time."""
     db.execute(_LOOKUPS)
     legend = {

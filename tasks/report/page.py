@@ -11,7 +11,6 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from itemlint.config.writing import builtin_rules
 from itemlint.printable import printable
 from itemlint.tasks.report import changes, cost, ranking, rates, status, trends, verdict, words
 from itemlint.tasks.report.items import item_blocks
@@ -33,7 +32,7 @@ def render(db: Connection) -> Iterator[str]:
 
 
 def _contents(db: Connection) -> dict[str, Any]:
-    rule_texts = {rule_id: rule.fails_when for rule_id, rule in builtin_rules().items()}
+    rule_texts = status.rule_texts(db)
     flaw_rates = verdict.flaw_rates(db)
     return {
         "run": status.latest_audit(db),
@@ -44,6 +43,7 @@ def _contents(db: Connection) -> dict[str, Any]:
         "rates": {name: keyed(of_one, "flaw") for name, of_one in grouped(flaw_rates).items()},
         "rates_axis_end": rates.axis_end([rate.ci_high for rate in flaw_rates]),
         "heat_map": rates.heat_map(db),
+        "corrected": rates.corrected(db),
         "categories": rates.worst_categories(db),
         "guesses": rates.guesses(db),
         "cues": rates.cues(db),

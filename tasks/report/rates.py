@@ -106,3 +106,15 @@ def cues(db: Connection) -> dict[str, list[Row]]:
         """,
     )
     return dict(grouped(found))
+
+
+def corrected(db: Connection) -> list[Row]:
+    """Whole flaws first."""
+    return rows(
+        db,
+        """
+        from corrected_rates
+        where corrected_rate is not null
+        order by check_id <> flaw, lower(benchmark), benchmark, flaw, check_id, labels, label_set
+        """,
+    )

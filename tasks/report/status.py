@@ -1,5 +1,8 @@
-"""What stands between the reader and the results: a run that fell short, checks that did not run, warnings."""
+"""How the results came about: their runs and rules, the checks that did not run, and warnings."""
 
+import json
+
+from itemlint.config.writing import builtin_rules
 from itemlint.tasks.report.rows import Row, rows
 from itemlint.tasks.warehouse.connection import Connection
 
@@ -76,3 +79,13 @@ def warnings(db: Connection) -> list[Row]:
         order by len(benchmarks) desc, benchmarks, message
         """,
     )
+
+
+def rule_texts(db: Connection) -> dict[str, str]:
+    """When each writing rule fails, with the changes that the latest audit's config made."""
+    texts = {rule_id: rule.fails_when for rule_id, rule in builtin_rules().items() if rule.fails_when}
+    latest = "select config from runs semi join history.benchmarks using (run_id) order by run_number desc limit 1"
+    for run in rows(db, latest):
+        given = json.loads(run.config)["writing"]["rules"]
+        texts |= {rule_id: rule["fails_when"] for rule_id, rule in given.items() if rule["fails_when"]}
+    return texts

@@ -41,9 +41,9 @@ def audited(bench, findings=None, **tables):
     return space
 
 
-def publish(root, *spaces, status="complete", message=None, **logs):
+def publish(root, *spaces, status="complete", message=None, config=CONFIG, **logs):
     home = Home(root)
-    with open_store(home, CONFIG, "audit") as store:
+    with open_store(home, config, "audit") as store:
         for space in spaces:
             with closing(space):
                 store.save(space)

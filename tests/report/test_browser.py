@@ -137,7 +137,7 @@ def test_an_item_shows_its_key_the_answers_and_the_evidence(report):
     rows = [re.sub(r"\s+", "", row) for row in item.locator(".choice").all_inner_texts()]
     assert rows == ["AredKey2", "BgreenSuggestedkey1", "Cblue1", "Dblack"]
     item.get_by_text("Which model gave which answer").click()
-    expect(item.locator(".camps dd").first).to_have_text("crammer, scholar")
+    expect(item.locator(".camps dd").first).to_have_text("crammer scholar")
     item.get_by_text("1 check did not run").click()
     expect(item.get_by_text("guess is unchecked.")).to_be_visible()
 

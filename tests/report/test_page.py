@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from itemlint.cli.main import app
+from itemlint.config.root import Config
 from itemlint.errors import StoreError
 from itemlint.home import Home
 from itemlint.tasks.report import build as building
@@ -119,6 +120,28 @@ def test_an_unknown_cost_is_not_zero(mixed, line):
 @pytest.mark.parametrize("line", ["parrot 8 50.0% 20.0–80.0%", "fickle order 3 – – – Yes", "wordy 3 1 0 1100"])
 def test_what_is_known_of_the_models_shows(mixed, line):
     assert line in words(mixed, "ranking")
+
+
+def test_a_rule_is_explained_as_the_config_words_it(home):
+    config = Config(writing={"rules": {"focused_stem": {"fails_when": "it rambles"}}})
+    findings = {"writing": said("focused_stem", FEW, [0])}
+    page = reported(home, audited(build.benchmark(FEW), findings), config=config).read_text("utf-8")
+    assert 'title="Fails when it rambles."' in page
+
+
+def test_a_corrected_rate_shows_beside_the_raw_one(home):
+    same = {"check_id": "rule", "fingerprint": "f"}
+    judged = same | {
+        "flaw": "writing",
+        "calibrated_as": "rule",
+        "n_checked": 400,
+        "n_exposed": 400,
+        "n_flagged": 120,
+    }
+    counts = {"true_positives": 90, "false_negatives": 10, "true_negatives": 90, "false_positives": 10}
+    agreement = pl.DataFrame([same | counts | {"labels": "labels.csv", "label_set": "exam"}])
+    reported(home, small(judged_rates=pl.DataFrame([judged])), judge_agreement=agreement)
+    assert "bench rule exam 30.0% 25.0%" in words(home, "flaws")
 
 
 def test_a_failed_benchmark_shows_its_old_results_as_old(home):

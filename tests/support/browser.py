@@ -16,12 +16,15 @@ QUIET_FLAGS = (
 )
 
 
+def find_chromium():
+    return next(filter(None, map(shutil.which, NAMES)), None)
+
+
 # Not for the whole session: Playwright keeps an event loop running, beside which `asyncio.run` fails.
 # So a module builds what it needs `asyncio.run` for in a module fixture that comes before this one.
 @pytest.fixture(scope="module")
 def browser():
-    path = next(filter(None, map(shutil.which, NAMES)), None)
-    if not path:
+    if not (path := find_chromium()):
         pytest.skip(f"needs one of {', '.join(NAMES)} on PATH")
     from playwright.sync_api import sync_playwright
 

@@ -100,8 +100,8 @@ function camps(item) {
   const entries = [...item.answers]
     .sort((a, b) => b.models.length - a.models.length)
     .map(({ prediction, score, unparsed, models }) => [
-      el("dt", {}, unparsed ? "No readable answer" : prediction === null ? "Score only" : typed(prediction), el("small", {}, ` ${grade(score)}`)),
-      el("dd", {}, visible(models.map((model) => MODELS[model]).join(", "))),
+      el("dt", {}, unparsed ? "Unreadable" : prediction === null ? "Score only" : typed(prediction), el("small", {}, ` ${grade(score)}`)),
+      el("dd", { class: "names" }, models.map((model) => [el("bdi", {}, visible(MODELS[model])), " "])),
     ]);
   return el("dl", { class: "camps" }, entries);
 }
