@@ -24,7 +24,7 @@ class Ranking:
 class Ladder:
     verdict: Row
     steps: list[Row]
-    """No fix, each one alone, the smallest sets that change the outcome, and all of them."""
+    """No fix, each one alone, the smallest sets that change the outcome or reach the audited one, and all of them."""
     others: list[Row]
 
 
@@ -132,7 +132,9 @@ def ladders(db: Connection) -> dict[str, Ladder]:
     found = {}
     for verdict in rows(db, "from ladder_verdicts order by lower(benchmark), benchmark"):
         ladder = found[verdict.benchmark] = Ladder(verdict, [], [])
+        robust = [step.fixes for step in steps[verdict.benchmark] if step.verdict == "robust"]
+        telling = {*verdict.smallest_fixes, *robust[:1]}
         for step in steps[verdict.benchmark]:
-            main = step.n_fixes <= 1 or step.fully_audited or step.fixes in verdict.smallest_fixes
+            main = step.n_fixes <= 1 or step.fully_audited or step.fixes in telling
             (ladder.steps if main else ladder.others).append(step)
     return found

@@ -64,7 +64,7 @@ def gaps(db: Connection) -> list[Row]:
         select family, kind, reason, checks, list_sort(list(benchmark)) as benchmarks
         from by_benchmark
         group by family, kind, reason, checks
-        order by list_position(['failed', 'put off', 'off'], kind), family, len(checks) desc, checks, reason
+        order by list_position(['failed', 'put off', 'off'], kind), len(benchmarks) desc, family, checks, reason
         """,
     )
 

@@ -45,7 +45,10 @@ def verdicts(db: Connection) -> list[Verdict]:
     for name, rates_of_one in rates.items():
         by_flaw = keyed(rates_of_one, "flaw")
         if len(ranked[name]) > 1:
-            winner, ranking = _winner(ladders[name]) + _doubt(ladders[name], leaders[name]), _ranking(shifts[name])
+            winner, ranking = (
+                _winner(ladders[name]) + _certainty(ladders[name], leaders[name]),
+                _ranking(shifts[name]),
+            )
         else:
             winner, ranking = _no_contest(len(ranked[name]), name in answered), ""
         flaws = f"{_flaws(by_flaw)} {_guess(guesses.get(name))}".strip()
@@ -141,9 +144,12 @@ def _winner(ladder: Row) -> str:
     return f"{text} {capital(words.fixes(ladder.smallest_fixes[0]))} is enough to change the outcome."
 
 
-def _doubt(ladder: Row, leader: Row) -> str:
-    """The margin is in points, and on a small benchmark chance alone can exceed it."""
-    if ladder.winner != leader.model or not (rivals := leader.indistinguishable_from):
+def _certainty(ladder: Row, leader: Row) -> str:
+    """The margin is no test: with few items chance can exceed it, and with many a real lead can miss it."""
+    rivals = leader.indistinguishable_from
+    if ladder.winner == "tie" and not rivals:
+        return f" As published, {leader.model} is still first by more than chance."
+    if ladder.winner != leader.model or not rivals:
         return ""
     others = rivals[0] if len(rivals) == 1 else f"{len(rivals)} other models"
     return f" The published lead over {others} could be chance."
@@ -162,7 +168,7 @@ def _ranking(shifts: Sequence[Row]) -> str:
         parts.append(f"The ranking's shift was not tested. {few.reason}")
     if circular:
         nouns = listed([FLAWS[shift.flaw].noun for shift in circular])
-        parts.append(f"The effect of {nouns} cannot be tested: flags came from these models' own answers.")
+        parts.append(f"The effect of {nouns} cannot be tested: some flags came from these models' answers.")
     return " ".join(parts)
 
 
@@ -190,4 +196,6 @@ def _unchecked(rates: Mapping[str, Row]) -> str:
 
 
 def checks_run(rate: Row) -> str:
+    if not rate.n_checks_run:
+        return "labels only"
     return f"{rate.n_checks_run} of {plural(rate.n_checks, 'rule' if rate.flaw == 'writing' else 'check')}"

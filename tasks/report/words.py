@@ -33,7 +33,7 @@ FLAWS = {
     ),
     "duplicate": FlawWords("Duplicate", "duplicates", "repeated items", "repeated", "Repeats another item"),
 }
-_FIXES = {"normalized": "grading leniently", "corrected": "correcting keys"}
+_FIXES = {"normalized": "normalizing answers", "corrected": "correcting keys"}
 _CAUSES = {
     "benchmark": "the benchmark",
     "judge": "the judge",
