@@ -37,7 +37,8 @@ _CODECS = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18"
 _SUFFIXES = {".gz": "gzip", ".zst": "zstd", ".zstd": "zstd", ".bz2": "bz2"}
 _CONTROL_BYTES = bytes([*range(8), *range(14, 27)])
 _JSON_LINES = re.compile(rb"\s*\{.*(\}\s*?\n|\Z)")
-_JSON = re.compile(rb'\s*(\[\s*)?(\{\s*)?(?<=[\[{\s])"')
+_JSON = re.compile(rb'\s*[\[{][\s{]*"')
+_INDENTED_JSON = re.compile(rb"\s*[\[{]\s*?\n")
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,8 @@ def read_blocks(path: str) -> Iterator[Block]:
         yield from _cut(_parquet_as_json(path), "rows")
         return
     codec = next((c for m, c in _CODECS.items() if magic.startswith(m)), _SUFFIXES.get(Path(path).suffix))
+    if codec and not magic:
+        raise ValueError("it has no bytes, like a download that failed")
     with lzma.open(path) if magic.startswith(b"\xfd7zXZ") else pa.input_stream(path, compression=codec) as stream:
         head = stream.read(BLOCK)
         yield from _cut(chain([head], iter(partial(stream.read, BLOCK), b"")), _layout(path, head))
@@ -133,7 +136,7 @@ def _layout(path: str, head: bytes) -> Layout:
     if sample.startswith(b"version https://git-lfs"):
         raise ValueError("it is a Git LFS pointer and not the data; run `git lfs pull`")
     if {".jsonl", ".ndjson"} & set(Path(path).suffixes):
-        return "lines"
+        return "json" if _INDENTED_JSON.match(sample) else "lines"
     if ".txt" in Path(path).suffixes or not _JSON.match(sample):
         return "text"
     return "lines" if _JSON_LINES.match(sample) else "json"

@@ -186,6 +186,7 @@ NOISE = jsonl(whole(FERRY), *(random.Random(n).randbytes(600).hex() for n in ran
         ("cut.jsonl.zst", zstd(NOISE)[:-900]),
         ("cut.jsonl.xz", lzma.compress(NOISE)[:-900]),
         ("cut.parquet", b"PAR1" + NOISE),
+        ("empty.gz", b""),
         ("not.gz", b"<html>Access denied</html>"),
         ("binary.jsonl", random.Random(0).randbytes(5000)),
         ("wide.txt", PROSE.encode("utf-16")),
@@ -199,6 +200,12 @@ def test_an_unreadable_shard_leaves_nothing_clear(tmp_path, name, data):
     findings = audit(tmp_path, [FERRY, SHORT])
     assert (findings["ferry"].status, findings["short"].status) == ("flagged", "error")
     assert name in findings["short"].evidence
+
+
+@pytest.mark.parametrize("name", ["c.json", "c.jsonl"])
+def test_indented_json_is_one_document(tmp_path, name):
+    (tmp_path / name).write_text(json.dumps([{"q": SHORT.question, "options": SHORT.choices}], indent=2))
+    assert audit(tmp_path, [SHORT])["short"].details["line"] == 3
 
 
 def test_a_line_that_is_no_json_is_scanned_all_the_same(tmp_path):
