@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from itemlint.tasks.corpus.needles import Needle
 from itemlint.tasks.corpus.skeleton import Ints
 
-# On English prose against 12,646 items, these let 45 of 4,000 places a megabyte through, at 0.05% of recall.
+# On English prose against 12,646 items, these let 45 of 4,000 places a megabyte through.
 _WINDOW = 128
 _BITS = 12
 _SLOTS = 1 << _BITS
