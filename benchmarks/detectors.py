@@ -5,8 +5,6 @@ python benchmarks/detectors.py [--data ../shared/data] [keys] [irt] [shortcuts] 
 
 import argparse
 import json
-import os
-import platform
 import random
 from collections import Counter
 from dataclasses import replace
@@ -14,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from common import DATA, print_hardware
 from detectors_common import flags, load, outcome
 from detectors_speed import speed
 from scipy.stats import pearsonr
@@ -193,12 +192,12 @@ PARTS = {part.__name__: part for part in (keys, irt, shortcuts, tokens, duplicat
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
+    parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
-    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    print_hardware()
     for part in given.parts:
         print(f"\n== {part}")
         PARTS[part](given.data)

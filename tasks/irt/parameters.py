@@ -61,7 +61,7 @@ def estimate_parameters(answers: pl.DataFrame) -> Parameters:
     rounded = pl.col(pl.Float64).round(DECIMALS)
     tables = {"item_parameters": items.with_columns(rounded), "model_abilities": abilities.with_columns(rounded)}
     rough = (
-        f"Item parameters rest on only {len(models)} models, so an item's discrimination is rough "
-        f"(see discrimination_se). They settle from about {ENOUGH_MODELS} models on."
+        f"Item parameters rest on only {len(models)} models. Below {ENOUGH_MODELS}, an item's discrimination is "
+        "rough; see item_parameters.discrimination_se."
     )
     return Parameters(tables, [rough] if len(models) < ENOUGH_MODELS else [])

@@ -17,6 +17,8 @@ MAX_STEMS_PER_CHOICE_SET = 3
 # A stem or key with this many content words asks something of its own, which "Which is true?" does not.
 MIN_SPECIFIC_WORDS = 4
 MIN_SHARED_CHOICES = 0.5
+# Shorter references, such as "false" or "12", agree by accident.
+MIN_TELLING_REFERENCE = 6
 
 _PHRASES: Mapping[Kind, str] = {
     "exact": "word for word",
@@ -88,7 +90,7 @@ def near_form(first: Form, later: Form, stems_with_choices: int) -> Twin | None:
     if not same_key:
         allowed = Change.FILLER
     elif not first.choices:
-        allowed = Change.WORDS_ADDED if len(first.key or "") > len("false") else Change.TYPOS
+        allowed = Change.WORDS_ADDED if len(first.key or "") >= MIN_TELLING_REFERENCE else Change.TYPOS
     else:
         allowed = Change.WORDS_REPLACED if stems_with_choices <= MAX_STEMS_PER_CHOICE_SET else Change.TYPOS
     return Twin(first.item, "reworded", same_key) if wording.change(first.tokens, later.tokens) <= allowed else None

@@ -16,7 +16,7 @@ CHECK_ID = "suspect_key"
 # is not fitted: it is a log prior odds ratio, so it enters at 1 / the margin's coefficient. benchmarks/detectors.py
 # refits the others with each subject left out.
 WEIGHTS = {"margin": 1.0, "balking": 1.3, "reversal": 0.4, "brevity": 0.3, "category_lift": 0.7}
-# About 2 in 3 flags are errors by those labels. At a score of 0.7 it is 1 in 2.
+# By those labels 65% of the flags are errors. Flagging every margin from 0.7 up would give 48%.
 FLAG_SCORE = 0.9
 UNANIMOUS = 0.99
 # The votes' weights are log-odds, and the rival must lead by 1,000 to 1: three models that are right 4 times in 5
