@@ -62,13 +62,18 @@ turns as (
     select
         benchmark,
         item_id,
+        family,
         row_number() over (partition by benchmark, family order by flagged desc, weight desc, md5(item_id))
             * case family when 'label_error' then 1 when 'duplicate' then 12 else 3 end as turn
     from cases
 ),
 
 chosen as (
-    select benchmark, item_id, row_number() over (order by if($4, 0, min(turn)), md5(item_id), benchmark) as place
+    select
+        benchmark,
+        item_id,
+        min(turn) as first_turn,
+        row_number() over (order by if($4, 0, min(turn)), md5(item_id), benchmark) as place
     from turns
     group by benchmark, item_id
     qualify place <= $3
@@ -83,9 +88,12 @@ select
     twin.question as twin_question,
     twin.choices as twin_choices
 from chosen
-join questions using (benchmark, item_id)
+join turns using (benchmark, item_id)
+join questions using (benchmark, item_id, family)
 join items using (benchmark, item_id)
 left join duplicate_groups using (benchmark, item_id)
 left join items as twin on family = 'duplicate' and twin.benchmark = items.benchmark
     and twin.item_id = group_id and group_id <> items.item_id
+-- A chosen item's other flaws wait for their own turn.
+where turn <= (select max(first_turn) from chosen)
 order by place, family, flaw;

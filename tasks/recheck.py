@@ -44,6 +44,12 @@ def stored_audit(query: Query, benchmark: str) -> Audit:
     )
 
 
+def at_once(config: Config) -> Config:
+    """No item is outside a sample, and no call waits for a batch."""
+    judges = [judge.model_copy(update={"batch": False}) for judge in config.judges]
+    return config.model_copy(update={"sample": None, "judges": judges})
+
+
 def item_checks() -> list[Check]:
     """The checks that need nothing but the items and a judge. Contamination takes a corpus scan or a search."""
     return [check for check in all_checks() if check.is_flaw and check.family != "contamination"]

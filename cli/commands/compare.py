@@ -114,5 +114,7 @@ def _print_caveats(summary: dict[str, Any]) -> None:
     from itemlint.cli.output import say
 
     say(f"\nNot compared: {', '.join(summary['not_compared'])}.")
+    if summary["spent"]:
+        say(summary["spent"])
     for message in (*summary["old"]["warnings"], *summary["new"]["warnings"], *summary["problems"]):
         say(message, "yellow")

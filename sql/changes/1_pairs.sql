@@ -34,7 +34,9 @@ select
     coalesce('human' in (old_source, new_source), false) as labelled,
     -- A judge that was only renamed keeps its fingerprint.
     was_decided and is_decided and not labelled
-        and coalesce(old_fingerprint, old_source) <> coalesce(new_fingerprint, new_source) as other_judge
+        and coalesce(old_fingerprint, old_source) <> coalesce(new_fingerprint, new_source)
+        -- On the web, what a search finds decides whether code or the judge has the word.
+        and not (family = 'contamination' and 'code' in (old_source, new_source)) as other_judge
 from joined
 join pairs using (item_id)
 where pairs.old_id is not null;

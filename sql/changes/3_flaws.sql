@@ -20,9 +20,9 @@ select
     labelled and check_id = family as settles,
     case
         when labelled then [if(edited and new_source is distinct from 'human', 'benchmark', 'labels')]
-        when was_decided <> is_decided then ['checks']
+        when was_decided <> is_decided then [if(from_predictions and changed('predictions'), 'predictions', 'checks')]
         when other_judge then ['judge', if(edited, 'benchmark', null)]
-        when edited then ['benchmark']
+        when edited then ['benchmark', if(other_settings, 'settings', null), if(changed('version'), 'version', null)]
         -- The same item, and another verdict.
         when new_source <> 'code' and not from_predictions and family <> 'contamination' then ['judge']
         when family = 'contamination' then [

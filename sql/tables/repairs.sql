@@ -7,12 +7,12 @@ create table repairs (
     mode varchar, -- fix, distractors or bloom.
     target varchar[], -- For fix, the flaws or checks to be rid of.
     attempt integer, -- From 1. A later one was told why the one before it was rejected.
-    status varchar, -- accepted; rejected; unverified where a call failed or was put off; skipped where no check sees the flaw.
+    status varchar, -- accepted; rejected; unverified where a call failed or was put off; skipped where no check sees the flaw, or a person has corrected the key.
     reason varchar, -- Why.
     question varchar, -- The rewritten stem. NULL where the model gave no rewrite.
     choices varchar[], -- The rewritten choices.
     answer varchar, -- The rewritten key's letter.
-    flags_left varchar[], -- The checks that still flag it, or that flagged the original and could not be run again.
+    flags_gone varchar[], -- The checks that flagged the original in its audit, and do not flag the rewrite.
     writer varchar, -- The model that wrote it.
     solver varchar -- The model that answered it without seeing the key.
 );

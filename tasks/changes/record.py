@@ -11,7 +11,7 @@ import polars as pl
 from itemlint.finding import FAMILIES
 from itemlint.tasks.compare.matching import Matching, edited_parts, match_items
 from itemlint.tasks.warehouse import catalog
-from itemlint.tasks.warehouse.connection import connect, insert
+from itemlint.tasks.warehouse.connection import connect, insert, select
 from itemlint.tasks.warehouse.readback import to_items
 from itemlint.tasks.warehouse.store import Store
 
@@ -86,9 +86,7 @@ def _since(store: Store, benchmark: str, then: dict[str, Any], now: dict[str, An
                 db.register(f"{age}_{table}", rows.to_arrow())
         for script in sorted((files("itemlint.sql") / "changes").iterdir(), key=lambda file: file.name):
             db.execute(script.read_text("utf-8"))
-        return pl.DataFrame(
-            db.sql("from changes order by kind, subject, subset, item_id, message").to_arrow_table()
-        )
+        return select(db, "from changes order by kind, subject, subset, item_id, message")
 
 
 def _setup_changes(then: dict[str, Any], now: dict[str, Any]) -> Iterator[Change]:

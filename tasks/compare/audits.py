@@ -15,7 +15,7 @@ from itemlint.tasks.compare.matching import Matching, match_items
 from itemlint.tasks.ingest.load import load_benchmark
 from itemlint.tasks.ingest.validation import check_bounds
 from itemlint.tasks.llm.engine import Engine
-from itemlint.tasks.recheck import Audit, decide, item_checks, raw_findings
+from itemlint.tasks.recheck import Audit, at_once, decide, item_checks, raw_findings
 
 
 class Version(NamedTuple):
@@ -29,6 +29,7 @@ class Versions(NamedTuple):
     matching: Matching
     problems: list[str]
     """What makes the comparison incomplete."""
+    spent: str | None
 
 
 def read_version(source: str, config: Config, home: Home) -> Benchmark:
@@ -39,9 +40,7 @@ def read_version(source: str, config: Config, home: Home) -> Benchmark:
 
 async def audit_versions(old: Benchmark, new: Benchmark, config: Config, home: Home) -> Versions:
     matching = match_items(old.items, new.items)
-    judges = [judge.model_copy(update={"batch": False}) for judge in config.judges]
-    config = config.model_copy(update={"sample": None, "judges": judges})
-    async with Engine(config, home, dry=not judges) as engine:
+    async with Engine(at_once(config), home, dry=not config.judges) as engine:
         versions = [
             await _audit(benchmark, [pair[side] for pair in matching.pairs], engine)
             for side, benchmark in enumerate((old, new))
@@ -51,7 +50,7 @@ async def audit_versions(old: Benchmark, new: Benchmark, config: Config, home: H
         if len(failed := version.audit.findings.filter(status="error")):
             count = failed["item_id"].n_unique()
             problems.append(f"Checks failed on {count:,} items of the {age} version. {failed['evidence'][0]}")
-    return Versions(versions[0], versions[1], matching, problems)
+    return Versions(versions[0], versions[1], matching, problems, str(engine.spent) if config.judges else None)
 
 
 async def _audit(benchmark: Benchmark, paired: Sequence[Item], engine: Engine) -> Version:

@@ -19,7 +19,7 @@ from itemlint.tasks.stats.inference import ALPHA, holm
 
 def summarize(versions: Versions) -> dict[str, Any]:
     """Plain values only: this is the JSON that `compare` prints."""
-    old, new, matching, problems = versions
+    old, new, matching, problems, spent = versions
     edits = [edited_parts(*pair) for pair in matching.pairs]
     tests = paired_tests(versions)
     categories = category_mix(old.benchmark.items, new.benchmark.items)
@@ -34,6 +34,7 @@ def summarize(versions: Versions) -> dict[str, Any]:
         "category_shift": categories["change"].abs().sum() / 2 if len(categories) else None,
         "categories": categories.to_dicts(),
         "problems": problems,
+        "spent": spent,
         "pairs": [
             {"old_id": before.item_id, "new_id": after.item_id, "edited": parts}
             for (before, after), parts in zip(matching.pairs, edits, strict=True)

@@ -50,10 +50,10 @@ def export_benchmark(home: Home, path: Path, names: Sequence[str], recipe: Recip
         if audit.pop("has_later_reviews"):
             raise InputError(f"Reviews of {name} were imported after its last audit. Run the audit again first.")
         draft = read_draft(query, name)
-        if recipe.repairs:
-            apply_repairs(query, draft)
         if recipe.fix_keys:
             fix_keys(draft)
+        if recipe.repairs:
+            apply_repairs(query, draft)
         cleaned = clean(query, home, draft, recipe)
     with writing(path) as file:
         _write_items(_rows(cleaned.items, draft), file, format)

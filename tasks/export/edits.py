@@ -12,7 +12,7 @@ from itemlint.tasks.warehouse.readback import Query, stored_config, stored_items
 
 _REWRITES = """
 select item_id, items.passage, items.category, repairs.question, repairs.choices, repairs.answer,
-    mode, target, writer, flags_left
+    mode, target, writer, flags_gone
 from repairs
 join items using (benchmark, item_id, content_hash)
 join runs using (run_id)
@@ -56,19 +56,21 @@ def fix_keys(draft: Draft) -> None:
     fixed = {}
     for item in draft.benchmark.items:
         row = corrections.get(item.item_id)
-        if row and row["suggested_answer"] != item.answer and item.item_id not in draft.edits:
+        if row and row["suggested_answer"] != item.answer:
             fixed[item.item_id] = with_answer(item, row["suggested_answer"])
             edit = {"edit": "key", "before": item.answer, "after": row["suggested_answer"], "note": row["evidence"]}
             draft.edits[item.item_id] = edit
     # The answers that models gave to these items were scored against the old key.
     is_fixed = pl.col("item_id").is_in(list(fixed))
     draft.put(fixed, draft.benchmark.predictions.filter(~is_fixed))
-    draft.clear(is_fixed & (pl.col("family") == "label_error"))
+    about_old_key = is_fixed & (pl.col("family") == "label_error")
+    draft.findings = draft.findings.filter(~(about_old_key & (pl.col("source") == HUMAN)))
+    draft.clear(about_old_key)
 
 
 def apply_repairs(query: Query, draft: Draft) -> None:
-    """The latest accepted rewrite of each item that has not been edited since."""
-    rows = query(_REWRITES, draft.benchmark.name)
+    """The latest accepted rewrite of each item that has not been edited since, nor had its key corrected."""
+    rows = query(_REWRITES, draft.benchmark.name).filter(~pl.col("item_id").is_in(list(draft.edits)))
     originals = {item.item_id: item for item in draft.benchmark.items}
     rewrites = {item.item_id: item for item in to_items(rows)}
     for row in rows.iter_rows(named=True):
@@ -82,8 +84,8 @@ def apply_repairs(query: Query, draft: Draft) -> None:
         }
     rewritten = pl.col("item_id").is_in(list(rewrites))
     draft.put(rewrites, draft.benchmark.predictions.filter(~rewritten))
-    draft.findings = draft.findings.join(rows.select("item_id", "flags_left"), on="item_id", how="left")
-    draft.clear(rewritten & ~pl.col("flags_left").list.contains(pl.col("check_id")))
+    draft.findings = draft.findings.join(rows.select("item_id", "flags_gone"), on="item_id", how="left")
+    draft.clear(rewritten & pl.col("flags_gone").list.contains(pl.col("check_id")))
     # A person's "this is fine" was about the original.
     lapsed = rewritten & (pl.col("source") == HUMAN) & (pl.col("status") == "clear")
-    draft.findings = draft.findings.filter(~lapsed).drop("flags_left")
+    draft.findings = draft.findings.filter(~lapsed).drop("flags_gone")

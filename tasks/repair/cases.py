@@ -10,12 +10,11 @@ from itemlint.config.models import ModelConfig
 from itemlint.config.repair import Mode
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError, InputError
-from itemlint.finding import FAMILIES
 from itemlint.item import Item
 from itemlint.tasks.gates.names import require_known
 from itemlint.tasks.recheck import Audit, stored_audit
 from itemlint.tasks.text.meta_options import meta_kind
-from itemlint.tasks.warehouse.readback import Query
+from itemlint.tasks.warehouse.readback import Query, known_flaws
 
 # A duplicate is dropped and not reworded, and rewording a leaked item only hides the leak.
 REPAIRABLE = ("writing", "shortcut", "label_error")
@@ -54,12 +53,6 @@ class Case:
     """The last rewrite, and why it failed."""
 
 
-def repair_config(config: Config) -> Config:
-    """A rewrite faces every check at once: no family is off, there is no sample, and nothing waits for a batch."""
-    judges = [judge.model_copy(update={"batch": False}) for judge in config.judges]
-    return config.model_copy(update={"checks": list(FAMILIES), "sample": None, "judges": judges})
-
-
 def choose_models(config: Config) -> Models:
     if (writer := config.judge(config.repair.writer)) is None:
         raise ConfigError("Repairs need a model. Pass --judge MODEL, or list `judges:` in the config.")
@@ -70,8 +63,7 @@ def choose_models(config: Config) -> Models:
 def check_order(query: Query, order: Order) -> None:
     if order.flaw is None:
         return
-    checks = query("select distinct check_id, family from findings where benchmark = ?", order.benchmark)
-    families = dict(zip(FAMILIES, FAMILIES, strict=True)) | dict(checks.iter_rows())
+    families = known_flaws(query)
     require_known(order.flaw, families, "--flaw")
     if families[order.flaw] not in REPAIRABLE:
         raise InputError(f"Rewriting does not mend {order.flaw}. Use `itemlint export --drop {order.flaw}`.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
+from itemlint.finding import HUMAN
 from itemlint.item import Item
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.checks.label_error.key_review import review_key
@@ -14,7 +15,7 @@ from itemlint.tasks.repair.verdict import (
     Report,
     Verdict,
     audit_in_place,
-    flags_left,
+    flags_gone,
     is_about_key,
     is_targeted,
     judge_rewrite,
@@ -53,6 +54,8 @@ class Workshop:
             seen = [target for target in case.targets if before.has(target) or is_about_key(case, target)]
             if gap := level.reason if isinstance(level, NoAnswer) else before.gap:
                 self._note(case, 1, Verdict("unverified", f"The original could not be audited. {gap}"))
+            elif any(flag["source"] == HUMAN and flag["suggested_answer"] for flag in case.flags):
+                self._note(case, 1, Verdict("skipped", "A person has corrected its key: use export --fix-keys."))
             elif case.targets and not seen:
                 self._note(case, 1, Verdict("skipped", "No check sees the flaw now, so none could show it gone."))
             else:
@@ -138,7 +141,7 @@ class Workshop:
                 "question": rewrite and rewrite.question,
                 "choices": rewrite and list(rewrite.choices),
                 "answer": rewrite and rewrite.answer,
-                "flags_left": after and flags_left(case, after),
+                "flags_gone": after and flags_gone(case, after),
                 "writer": self.writer.model,
                 "solver": self.solver.model,
             }

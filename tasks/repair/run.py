@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from itemlint.benchmark import Benchmark
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
+from itemlint.finding import FAMILIES
 from itemlint.outcome import RunOutcome
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.llm.engine import Engine
-from itemlint.tasks.repair.cases import Order, check_order, find_cases, repair_config
+from itemlint.tasks.recheck import at_once
+from itemlint.tasks.repair.cases import Order, check_order, find_cases
 from itemlint.tasks.repair.rounds import Workshop
 from itemlint.tasks.warehouse.readback import stored_items
 from itemlint.tasks.warehouse.store import Store
@@ -25,7 +27,7 @@ class RepairOutcome(RunOutcome):
 
 async def repair_benchmark(store: Store, config: Config, order: Order) -> RepairOutcome:
     check_order(store.query, order)
-    config = repair_config(config)
+    config = at_once(config).model_copy(update={"checks": list(FAMILIES)})
     benchmark = Benchmark(BenchmarkConfig(name=order.benchmark), stored_items(store.query, order.benchmark))
     cases = find_cases(store.query, benchmark, order)
     problems = []

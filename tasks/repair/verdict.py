@@ -114,14 +114,14 @@ def judge_rewrite(case: Case, before: Report, after: Report, solved: Finding) ->
     return Verdict("accepted", f"{gone}No new flaw, and the blind solver reaches the key.")
 
 
-def flags_left(case: Case, after: Report) -> list[str]:
+def flags_gone(case: Case, after: Report) -> list[str]:
     """A person's flag, or one that cannot be checked again, stays unless the rewrite was made to remove it."""
-    kept = [
+    return [
         flag["check_id"]
         for flag in case.flags
-        if (flag["source"] == HUMAN or after.has(flag["check_id"]) is None) and not is_targeted(case, flag)
+        if not after.has(flag["check_id"])
+        and (is_targeted(case, flag) or (flag["source"] != HUMAN and after.has(flag["check_id"]) is False))
     ]
-    return sorted({*after.flagged, *kept})
 
 
 def is_targeted(case: Case, flag: dict[str, Any]) -> bool:

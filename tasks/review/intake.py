@@ -19,8 +19,8 @@ from itemlint.tasks.ingest.containers.table import Record, Table, place
 from itemlint.tasks.ingest.names import squash
 from itemlint.tasks.ingest.records import read_tables
 from itemlint.tasks.review.labels import standing_labels
-from itemlint.tasks.review.sheet import COLUMNS, known_flaws, reference
-from itemlint.tasks.warehouse.readback import audited, published, stored_items
+from itemlint.tasks.review.sheet import COLUMNS, reference
+from itemlint.tasks.warehouse.readback import audited, known_flaws, published, stored_items
 from itemlint.tasks.warehouse.store import open_store
 
 MAX_SHOWN = 10

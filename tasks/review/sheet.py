@@ -13,15 +13,14 @@ import xlsxwriter
 
 from itemlint.config.root import Config
 from itemlint.errors import InputError
-from itemlint.finding import FAMILIES, Family
 from itemlint.hashing import digest
 from itemlint.home import Home
 from itemlint.item import letter
 from itemlint.tasks.export.files import format_of, require_free, writing
 from itemlint.tasks.gates.names import require_known
 from itemlint.tasks.review.labels import standing_labels
-from itemlint.tasks.warehouse.connection import open_published
-from itemlint.tasks.warehouse.readback import Query, audited, published, stored_config, stored_items
+from itemlint.tasks.warehouse.connection import open_published, select
+from itemlint.tasks.warehouse.readback import Query, audited, known_flaws, published, stored_config, stored_items
 
 # Each column with its width in a workbook.
 COLUMNS = {
@@ -63,12 +62,6 @@ def reference(benchmark: str, item_id: str, content_hash: str) -> str:
     return f"r{digest(benchmark, item_id, length=12)}x{content_hash[:12]}"
 
 
-def known_flaws(query: Query) -> dict[str, Family]:
-    """What a row may ask about, with its family."""
-    checks = query("select distinct check_id, family from findings where is_flaw order by check_id")
-    return dict(zip(FAMILIES, FAMILIES, strict=True)) | dict(checks.iter_rows())
-
-
 def export_sheet(
     home: Home, path: Path, benchmarks: Sequence[str], flaw: str | None, limit: int, random: bool, force: bool
 ) -> pl.DataFrame:
@@ -86,7 +79,7 @@ def export_sheet(
     with closing(open_published(home)) as db:
         db.register("answered", answered.to_arrow())
         queue = (files("itemlint.sql") / "review_queue.sql").read_text("utf-8")
-        questions: pl.DataFrame = db.sql(queue, params=[names, flaw, limit, random]).pl()
+        questions = select(db, queue, [names, flaw, limit, random])
     if not questions.is_empty():
         rows = [_cells(question) for question in questions.iter_rows(named=True)]
         with writing(path) as draft:

@@ -10,9 +10,10 @@ from pydantic import ValidationError
 from itemlint.config.base import suggest
 from itemlint.config.root import Config
 from itemlint.errors import InputError
+from itemlint.finding import FAMILIES, Family
 from itemlint.home import Home
 from itemlint.item import Item, letter
-from itemlint.tasks.warehouse.connection import open_published
+from itemlint.tasks.warehouse.connection import open_published, select
 
 
 class Query(Protocol):
@@ -24,7 +25,7 @@ class Query(Protocol):
 @contextmanager
 def published(home: Home) -> Iterator[Query]:
     with closing(open_published(home)) as db:
-        yield lambda sql, *parameters: db.sql(sql, params=parameters).pl()
+        yield lambda sql, *parameters: select(db, sql, parameters)
 
 
 def audited(query: Query, names: Sequence[str] = ()) -> list[str]:
@@ -43,6 +44,12 @@ def only_audited(query: Query, names: Sequence[str]) -> str:
     if others:
         raise InputError(f"Choose one benchmark with --benchmark: {', '.join([name, *others])}.")
     return name
+
+
+def known_flaws(query: Query) -> dict[str, Family]:
+    """The families, and the checks that count towards one, each with its family."""
+    checks = query("select distinct check_id, family from findings where is_flaw order by check_id")
+    return dict(zip(FAMILIES, FAMILIES, strict=True)) | dict(checks.iter_rows())
 
 
 def stored_items(query: Query, benchmark: str) -> list[Item]:

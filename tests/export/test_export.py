@@ -6,7 +6,9 @@ from dataclasses import replace
 
 import polars as pl
 import pytest
+from typer.testing import CliRunner
 
+from itemlint.cli.main import app
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.errors import InputError, ItemlintError
 from itemlint.finding import Finding, Label
@@ -34,6 +36,7 @@ FINDINGS = {
         Finding(it.item_id, "corpus", {"leaked": "flagged", "unsure": "error"}.get(it.item_id, "clear"), "Seen.")
         for it in ITEMS
     ],
+    "label_error": [Finding(it.item_id, "repeated_key", "clear") for it in ITEMS],
     "duplicate": [Finding(it.item_id, "exact_duplicate", "clear") for it in ITEMS],
 }
 PARAMETERS = {
@@ -119,6 +122,12 @@ def test_tables_stay_exact(home, tmp_path):
         export_table(home, "items", tmp_path / "it's.csv", [], force=False)
     with pytest.raises(ItemlintError, match="did you mean 'findings'"):
         export_table(home, "finding", tmp_path / "b.csv", [], force=False)
+
+
+def test_the_command_says_what_it_did(home, tmp_path):
+    flags = ["--drop", "corpus, label_error", "--fix-keys", "--home", str(home.root)]
+    result = CliRunner().invoke(app, ["export", str(tmp_path / "a.jsonl"), *flags], catch_exceptions=False)
+    assert all(words in result.output for words in ("5 of the 6 items", "Keys corrected: 1", "--tasks itemlint_a"))
 
 
 def test_the_task_data_holds_whole_prompts(tmp_path):

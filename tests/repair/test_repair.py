@@ -92,6 +92,12 @@ def test_a_flaw_that_no_check_sees_is_not_called_gone(llm_server, tmp_path):
     assert "writer" not in [asked.model for asked in llm_server.requests]
 
 
+def test_a_model_does_not_overrule_a_persons_key(llm_server, tmp_path):
+    llm_server.script = script(GOOD)
+    flag = {"family": "label_error", "check_id": "label_error", "source": "human", "suggested_answer": "C"}
+    assert attempt(llm_server, tmp_path, case=Case(FLAWED, ["label_error"], [flag]))["status"] == "skipped"
+
+
 @pytest.mark.parametrize(("level", "status"), [("apply", "accepted"), ("remember", "rejected")])
 def test_the_level_must_rise(llm_server, tmp_path, level, status):
     llm_server.script = script(GOOD, levels=("remember", level))
@@ -142,7 +148,8 @@ def test_the_solver_is_another_model_where_there_is_one():
 def test_a_second_right_answer_is_rejected_and_the_next_rewrite_is_exported(llm_server, run_flow, home, tmp_path):
     from itemlint.flows.repair import repair
 
-    publish_audit(home, BENCH, {"writing": [Finding("q", rule, "flagged", "Seen.") for rule in RULES]})
+    found = {"writing": [Finding("q", rule, "flagged", "Seen.") for rule in RULES]}
+    publish_audit(home, BENCH, found | {"contamination": [Finding("q", "corpus", "flagged")]})
     llm_server.script = script(TWO_RIGHT, GOOD)
     parameters = {"config": config_for(llm_server, attempts=2), "order": Order("bench"), "home": str(home.root)}
     assert run_flow(repair, **parameters).exit_code == ExitCode.DONE
@@ -156,5 +163,7 @@ def test_a_second_right_answer_is_rejected_and_the_next_rewrite_is_exported(llm_
     rewritten, untouched = map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     assert rewritten == GOOD | {"id": "q", "written_by": "model:openai/writer"}
     assert untouched["written_by"] is None
+    leaked = export_benchmark(home, tmp_path / "out.jsonl", [], Recipe(["contamination"], repairs=True), force=True)
+    assert [entry["id"] for entry in leaked["dropped"]] == ["q"]
     with published(home) as query, pytest.raises(InputError, match="--drop duplicate"):
         check_order(query, Order("bench", flaw="duplicate"))

@@ -81,9 +81,7 @@ def test_a_workbook_goes_out_comes_back_and_counts_until_the_item_is_edited(home
 
     publish_audit(home, benchmark(ITEMS), FINDINGS)
     assert rows(home, "select item_id from item_flaws where label_error") == [("007",)]
-    assert rows(
-        home.root, "select item_id, suggested_answer from findings where source = 'human' order by all"
-    ) == [
+    assert rows(home, "select item_id, suggested_answer from findings where source = 'human' order by all") == [
         ("007", "B"),
         ("7", None),
     ]
