@@ -2,20 +2,18 @@
 
 import json
 import os
-import platform
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from common import ITEMLINT, ROOT, print_hardware
+
 sys.path.insert(0, str(ROOT))  # The scriptable server is the tests'.
 
-DATA = ROOT.parent / "shared" / "data"
 LATENCY = 0.2
 CONNECTIONS = 64
 MODEL = "openai/gpt-4.1-mini"
 # No real key is sent, even to loopback.
-ENVIRONMENT = {**os.environ, "OPENAI_API_KEY": "not-a-key", "LITELLM_OFFLINE_MODE": "true", "DO_NOT_TRACK": "1"}
+ENVIRONMENT = {**os.environ, "OPENAI_API_KEY": "not-a-key"}
 
 
 def print_setting():

@@ -15,6 +15,7 @@ from itemlint.tasks.llm.batch_api import Batches
 from itemlint.tasks.llm.cache import ReplyCache
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.llm.faults import Fault
+from itemlint.tasks.llm.termination import cancelled_by_sigterm
 
 
 @dataclass
@@ -40,9 +41,10 @@ async def fill_cache_by_batch(benchmarks: Sequence[Benchmark], engine: Engine) -
     if not any(model.batch for model in (*engine.config.judges, *engine.config.models)):
         return
     batches = Batches(engine)
-    await find_pending(benchmarks, engine)
-    while await batches.advance():
+    with cancelled_by_sigterm():
         await find_pending(benchmarks, engine)
+        while await batches.advance():
+            await find_pending(benchmarks, engine)
     engine.pending.clear()
 
 

@@ -203,7 +203,7 @@ class BenchmarkCaller:
                 async with asyncio.TaskGroup() as group:
                     for _ in range(count):
                         group.create_task(worker(advance))
-            except ExceptionGroup as errors:
+            except BaseExceptionGroup as errors:
                 raise errors.exceptions[0] from None
         return [results[index] for index in range(len(items))]
 

@@ -5,13 +5,15 @@ from itemlint.config.root import Config
 from itemlint.tasks.calls import make_calls
 from itemlint.tasks.door import door
 from itemlint.tasks.llm.engine import Engine
+from itemlint.tasks.llm.termination import cancelled_by_sigterm
 from itemlint.tasks.warehouse.workspace import Workspace
 
 
 @door("{benchmark.name}: ask models and judges")
 async def ask_models(benchmark: Benchmark, config: Config, engine: Engine, workspace: Workspace) -> Benchmark:
     llm = engine.caller(benchmark)
-    results = await make_calls(benchmark, config, llm)
+    with cancelled_by_sigterm():
+        results = await make_calls(benchmark, config, llm)
     for result in results.checks:
         workspace.add_result(result)
     workspace.add({**results.tables, **llm.tables()})

@@ -1,4 +1,5 @@
 import asyncio
+import signal
 import time
 from collections import Counter
 
@@ -6,6 +7,7 @@ import pytest
 
 from itemlint.tasks.llm.limits import Window
 from itemlint.tasks.llm.request import Lookup
+from itemlint.tasks.llm.termination import cancelled_by_sigterm
 from tests.llm.asking import PRICE, ask, request
 from tests.support.build import benchmark, item
 from tests.support.llm_server import Completion, Status, with_engine
@@ -123,6 +125,27 @@ def test_cancelling_loses_only_the_calls_in_flight(llm_server, tmp_path):
     with_engine(interrupted, benchmark(items), config, tmp_path)
     assert set(ask(config, tmp_path, items).values) == {"pass"}
     assert len(llm_server.requests) <= 60 + 4
+
+
+def test_a_sigterm_that_lands_in_a_callback_is_not_swallowed():
+    class Terminated(BaseException):
+        pass
+
+    def as_prefect_does(*_):
+        raise Terminated
+
+    async def run():
+        with cancelled_by_sigterm():
+            asyncio.get_running_loop().call_soon(signal.raise_signal, signal.SIGTERM)
+            await asyncio.sleep(5)
+
+    previous = signal.signal(signal.SIGTERM, as_prefect_does)
+    try:
+        with pytest.raises(Terminated):
+            asyncio.run(run())
+        assert signal.getsignal(signal.SIGTERM) is as_prefect_does
+    finally:
+        signal.signal(signal.SIGTERM, previous)
 
 
 def test_an_error_in_a_check_reaches_it_unwrapped(llm_server, tmp_path):
