@@ -24,7 +24,7 @@ class Ranking:
 class Ladder:
     verdict: Row
     steps: list[Row]
-    """No fix, each one alone, the smallest sets that change the outcome or reach the audited one, and all of them."""
+    """No fix, each one alone, the smallest sets that change the outcome or are robust, and all of them."""
     others: list[Row]
 
 
