@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import polars as pl
 
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.finding import Label
-from itemlint.item import Item
+from itemlint.item import Item, RejectedRow
 
 DEFAULT_VARIANT = "default"
 
@@ -28,13 +27,6 @@ PREDICTION_SCHEMA = pl.Schema(
 
 Tables = Mapping[str, pl.DataFrame]
 """Rows for tables declared under sql/, by table name. The warehouse adds the `benchmark` column."""
-
-
-class RejectedRow(NamedTuple):
-    file: str
-    line: int | None
-    reason: str
-    raw: str
 
 
 @dataclass(frozen=True)

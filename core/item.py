@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from itemlint.hashing import digest
 
@@ -50,3 +51,12 @@ class Item:
     def content_hash(self) -> str:
         """Changes when the item is edited, and not when it is moved, renamed or filed elsewhere."""
         return digest(self.passage, self.question, self.choices, self.answer)
+
+
+class RejectedRow(NamedTuple):
+    """An input row that was set aside."""
+
+    file: str
+    line: int | None
+    reason: str
+    raw: str

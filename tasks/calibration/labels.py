@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from itemlint.benchmark import Benchmark, RejectedRow
+from itemlint.benchmark import Benchmark
 from itemlint.config.base import suggest
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError, InputError
 from itemlint.finding import FAMILIES, Family, Label
 from itemlint.hashing import digest
-from itemlint.item import Item
+from itemlint.item import Item, RejectedRow
 from itemlint.tasks.calibration.question_match import QUESTION_MATCH
 from itemlint.tasks.checks.runner import all_checks
 from itemlint.tasks.ingest import names

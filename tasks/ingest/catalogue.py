@@ -16,7 +16,6 @@ class Entry(NamedTuple):
     path: str
     origin: Origin
     split: str | None = None
-    lm_eval: str | None = None
 
 
 @cache

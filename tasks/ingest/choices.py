@@ -36,12 +36,13 @@ def from_value(value: Any) -> Choices:
     return Choices(_texts(value))
 
 
-def from_columns(cells: Sequence[Any]) -> Choices:
+def from_columns(names: Sequence[str], cells: Sequence[Any]) -> Choices:
     """From a column for each. An item with fewer choices leaves the last ones empty."""
     texts = [as_text(cell, "a choice") for cell in cells]
     while texts and not texts[-1].strip():
         texts.pop()
-    return Choices(tuple(texts))
+    # A key may be a column's name, like "Option 2". A bare number is left to be settled as an index.
+    return Choices(tuple(texts), tuple(names[: len(texts)]) if all(len(name) > 2 for name in names) else ())
 
 
 def from_right_and_wrong(right: Any, wrong: Sequence[Any]) -> Choices:

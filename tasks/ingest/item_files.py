@@ -1,5 +1,6 @@
 """A table of items, with what its file adds: side keys, columns for a file without a header, and clear refusals."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 from itemlint.config.benchmark import BenchmarkConfig, Columns, KeyFormat
 from itemlint.errors import InputError
 from itemlint.tasks.ingest import keys
-from itemlint.tasks.ingest.cells import RowError, is_blank, unpack
+from itemlint.tasks.ingest.cells import is_blank, unpack
 from itemlint.tasks.ingest.containers.encoding import decode
 from itemlint.tasks.ingest.containers.files import Blob, read_file
 from itemlint.tasks.ingest.containers.table import Table
-from itemlint.tasks.ingest.layout import find_layout, flatten, series
-from itemlint.tasks.ingest.names import squash
+from itemlint.tasks.ingest.layout import flatten, series
+from itemlint.tasks.ingest.names import STEM, squash
 from itemlint.tasks.ingest.parsing import Parsed, looks_like_key, parse_items, usual_draft
+from itemlint.tasks.ingest.splits import split_name
 
 _MAPPING_HINT = "Name the columns under `columns:` in the config (question, choices, answer)."
 _SIDE_FILES = ("{}-labels.lst", "{}_labels.lst", "{}-labels.txt", "{}_labels.txt", "{}.labels")
@@ -33,6 +35,13 @@ def parse_file(blob: Blob, table: Table, config: BenchmarkConfig, if_ambiguous: 
     parsed = parse_items(table, config, _side_keys(blob, table, config), if_ambiguous)
     if config.columns.choices is None:
         _require_choices(table, parsed)
+    _choose_split(table, parsed, config.split)
+    open_ended = [record.line for record, item in parsed.entries if item.reference is not None]
+    if open_ended and any(item.choices for _, item in parsed.entries):
+        parsed.warnings.append(
+            f"{table.file}: {len(open_ended):,} items have no choices and were read as open-ended, "
+            f"first at line {open_ended[0]}."
+        )
     keyless = [record.line for record, item in parsed.entries if item.answer is None]
     if 0 < len(keyless) < len(parsed.entries):
         parsed.warnings.append(
@@ -45,6 +54,18 @@ def parse_file(blob: Blob, table: Table, config: BenchmarkConfig, if_ambiguous: 
             "If the keys are there, set `columns.answer` or `key_file`."
         )
     return replace(parsed, rejected=table.rejected + parsed.rejected, warnings=table.warnings + parsed.warnings)
+
+
+def _choose_split(table: Table, parsed: Parsed, wanted: str | None) -> None:
+    """For a file that holds several splits, told apart by a column."""
+    if "split" not in map(squash, table.columns):
+        return
+    splits = [split_name(str(record.get("split"))) for record, _ in parsed.entries]
+    if wanted and split_name(wanted) in splits:
+        parsed.entries = [e for e, split in zip(parsed.entries, splits, strict=True) if split == split_name(wanted)]
+    elif len(set(splits)) > 1:
+        counts = ", ".join(f"{count:,} {split}" for split, count in Counter(splits).most_common(5))
+        parsed.warnings.append(f"{table.file} mixes splits ({counts}), and all were read. Set `split` to keep one.")
 
 
 def _by_position(table: Table) -> Columns:
@@ -65,10 +86,8 @@ def _require_layout(table: Table, columns: Columns) -> None:
             raise UnknownLayout(f"{table.file}: `columns` names '{name}', but the columns are: {listing}")
     if "filteredresps" in present or "adapter_spec" in table.envelope or "eval" in table.envelope:
         raise UnknownLayout(f"{table.file}: an evaluation log; give it as predictions, and its items are read too")
-    try:
-        find_layout(dict.fromkeys(present), columns)
-    except RowError:
-        raise UnknownLayout(f"{table.file}: unknown layout, with the columns: {listing}. {_MAPPING_HINT}") from None
+    if not columns.question and present.isdisjoint(STEM):
+        raise UnknownLayout(f"{table.file}: unknown layout, with the columns: {listing}. {_MAPPING_HINT}")
 
 
 def _require_choices(table: Table, parsed: Parsed) -> None:

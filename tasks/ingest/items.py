@@ -5,11 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePath
 
-from itemlint.benchmark import RejectedRow
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.errors import InputError
 from itemlint.home import Home
-from itemlint.item import Item
+from itemlint.item import Item, RejectedRow
 from itemlint.tasks.ingest.catalogue import look_up
 from itemlint.tasks.ingest.containers.files import Blob, find_files, read_file, unpacked
 from itemlint.tasks.ingest.containers.table import Table, rejection, require_mostly_read

@@ -113,7 +113,7 @@ def _letter(text: str, choices: Choices) -> int | None:
         return position if (position := ord(text) - ord("A")) < len(choices.texts) else None
     name = re.sub(r"^(?:option|choice|answer)[\s_]*", "", text.strip().casefold()).strip("()[].: ")
     labels = [label.strip().casefold() for label in choices.labels]
-    for spelling in (text.strip().casefold(), name):
+    for spelling in (text.strip().casefold(), name, re.sub(r"[\s_-]", "", text.casefold())):
         if spelling in labels:
             return labels.index(spelling)
     if match := re.fullmatch(r"\(?([A-Za-z])[).:]\s*(.+)", text.strip(), re.DOTALL):  # B) its text

@@ -5,12 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from itemlint.benchmark import RejectedRow
 from itemlint.config.base import suggest
 from itemlint.config.benchmark import BenchmarkConfig, KeyFormat, LabelsFile
 from itemlint.errors import InputError
 from itemlint.finding import FAMILIES, Family, Label
-from itemlint.item import Item, letter
+from itemlint.item import Item, RejectedRow, letter
 from itemlint.tasks.ingest import keys, names
 from itemlint.tasks.ingest.cells import RowError, as_flag, as_id, as_text, is_blank
 from itemlint.tasks.ingest.choices import Choices

@@ -126,7 +126,7 @@ def _choices(flat: dict[str, Any], layout: Layout) -> Choices:
     if layout.right:
         listed = layout.choices[0] in names.WRONG_ANSWERS
         return choices.from_right_and_wrong(flat.get(layout.right), choices.as_list(cells[0]) if listed else cells)
-    return choices.from_value(cells[0]) if len(cells) == 1 else choices.from_columns(cells)
+    return choices.from_value(cells[0]) if len(cells) == 1 else choices.from_columns(layout.choices, cells)
 
 
 def find_layout(flat: Mapping[str, Any], columns: Columns) -> Layout:
@@ -180,6 +180,7 @@ def _choice_fields(present: frozenset[str]) -> tuple[tuple[str, ...], str | None
         return (listed,), None
     for prefix in names.CHOICE_PREFIXES:
         if len(found := series(prefix, present)) > 1 and (prefix or found[0] == "a" or len(found) > 2):
+            _require_no_gap(prefix, found[-1].removeprefix(prefix), present)
             return found, None
     if right := first(names.RIGHT_ANSWER, present):
         for prefix in names.WRONG_PREFIXES:
@@ -189,6 +190,12 @@ def _choice_fields(present: frozenset[str]) -> tuple[tuple[str, ...], str | None
             return (wrong,), right
     # `answers` are the choices beside a key, and an open-ended item's references without one.
     return ((listed,) if listed and first(names.KEY, present - {listed}) else ()), None
+
+
+def _require_no_gap(prefix: str, last: str, present: frozenset[str]) -> None:
+    missing, after = (str(int(last) + n) if last.isdecimal() else chr(ord(last[-1]) + n) for n in (1, 2))
+    if prefix + after in present and (prefix or not last.isdecimal()):
+        raise RowError(f"there is a choice '{prefix}{after}' but no '{prefix}{missing}'")
 
 
 def series(prefix: str, present: frozenset[str]) -> tuple[str, ...]:

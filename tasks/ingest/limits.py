@@ -4,7 +4,7 @@ MAX_UNPACKED_BYTES = 2 * 1024**3
 """Of a file, or of all that an archive unpacks to. MMLU-Pro's items take 10 MB, and one of its runs 17 MB."""
 
 MAX_PACKING_RATIO = 500
-"""Real runs pack 4 to 1 and very repetitive logs 50 to 1; a bomb packs 1,000 to 1."""
+"""MMLU-Pro's runs pack 5 to 1; a file of one repeated byte packs 1,000 to 1."""
 
 ALWAYS_UNPACKED_BYTES = 64 * 1024**2
 """Up to this size the ratio is not asked."""

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from itemlint.benchmark import RejectedRow
 from itemlint.config.benchmark import BenchmarkConfig, Columns, KeyFormat
 from itemlint.errors import InputError
-from itemlint.item import Item, letter
+from itemlint.item import Item, RejectedRow, letter
 from itemlint.tasks.ingest import keys
 from itemlint.tasks.ingest.cells import RowError, as_text, check_nesting, is_blank
 from itemlint.tasks.ingest.choices import is_lettered, strip_letters

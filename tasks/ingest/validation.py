@@ -34,7 +34,7 @@ def _measures(items: Sequence[Item]) -> dict[str, list[int | None]]:
 
 def run_suite(items: Sequence[Item]) -> dict[int, str]:
     import great_expectations as gx
-    import pandas as pd  # type: ignore[import-untyped]
+    import pandas as pd  # type: ignore[import-untyped, unused-ignore]
     from great_expectations.data_context.types.base import (
         DataContextConfig,
         InMemoryStoreBackendDefaults,

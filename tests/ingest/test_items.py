@@ -192,3 +192,19 @@ def test_an_audit_runs_the_suite_and_reads_the_train_split(write, tmp_path, capf
 )
 def test_the_default_name(path, name):
     assert BenchmarkConfig(path=path).name == name
+
+
+def test_a_key_may_name_its_column(write, read):
+    rows = [["question", "Option 1", "Option 2", "answer"], ["Which?", "up", "down", "Option 2"]]
+    assert read(write("a.csv", rows)).items[0].answer == "B"
+
+
+def test_a_gap_in_the_choice_columns_loses_no_choice_in_silence(write, read):
+    with pytest.raises(InputError, match="'optiond' but no 'optionc'"):
+        read(write("a.csv", [["question", "option_a", "option_b", "option_d", "answer"], ["Which?", *"xyzA"]]))
+
+
+def test_splits_inside_one_file(write, read):
+    path = write("a.json", {"train": QUIZ[:2], "test": QUIZ[2:]})
+    assert "mixes splits (2 train, 1 test)" in read(path).warnings[0]
+    assert [item.item_id for item in read(path, split="test").items] == ["q3"]

@@ -53,7 +53,7 @@ def _require_size(blob: Blob) -> None:
 
 
 def _numbered(frame: "pl.DataFrame") -> "pl.DataFrame":
-    return frame.with_row_index(LINE, 1).cast({LINE: int})  # type: ignore[dict-item, unused-ignore]
+    return frame.with_row_index(LINE, 1).cast({LINE: int})
 
 
 def _is_large(text: str) -> bool:

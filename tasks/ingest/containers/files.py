@@ -123,8 +123,7 @@ def open_zip(blob: Blob) -> zipfile.ZipFile | None:
         archive = zipfile.ZipFile(io.BytesIO(blob.data))
     except (*_DAMAGE, ValueError) as error:
         raise _damaged(blob.name, error) from None
-    if sum(member.file_size for member in archive.infolist()) > _room(blob):
-        raise _too_large(blob)
+    _require_room(blob, len(blob.data), sum(member.file_size for member in archive.infolist()))
     return archive
 
 
@@ -147,7 +146,7 @@ def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) ->
         # zipfile reads Zstandard only from Python 3.14 on.
         archive.fp.seek(member.header_offset + 26)
         archive.fp.seek(sum(struct.unpack("<HH", archive.fp.read(4))), io.SEEK_CUR)
-        data = _zstandard(archive.fp.read(member.compress_size)).read(member.file_size)
+        data = _zstandard(io.BytesIO(archive.fp.read(member.compress_size))).read(member.file_size)
         if zlib.crc32(data) != member.CRC:
             raise zipfile.BadZipFile("wrong checksum")
         return data
@@ -155,18 +154,17 @@ def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) ->
         raise _damaged(name, error) from None
 
 
-def _zstandard(data: bytes) -> IO[bytes]:
-    return zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True)
+def _zstandard(data: IO[bytes]) -> IO[bytes]:
+    return zstandard.ZstdDecompressor().stream_reader(data, read_size=8192, read_across_frames=True)
 
 
 def _decompress(blob: Blob) -> bytes:
-    stream = gzip.GzipFile(fileobj=io.BytesIO(blob.data)) if blob.data[0] == 0x1F else _zstandard(blob.data)
-    data = io.BytesIO()
+    packed, data = io.BytesIO(blob.data), io.BytesIO()
+    stream = gzip.GzipFile(fileobj=packed) if blob.data[0] == 0x1F else _zstandard(packed)
     try:
         while chunk := stream.read(1 << 22):
             data.write(chunk)
-            if data.tell() > _room(blob):
-                raise _too_large(blob)
+            _require_room(blob, packed.tell(), data.tell())
         if blob.data[0] != 0x1F:
             _require_whole_frames(blob.data)
     except _DAMAGE as error:
@@ -184,15 +182,13 @@ def _require_whole_frames(data: bytes) -> None:
         data = frame.unused_data
 
 
-def _room(blob: Blob) -> int:
-    return min(MAX_UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * len(blob.data)))
-
-
-def _too_large(blob: Blob) -> InputError:
-    return InputError(
-        f"{blob.name}: unpacks to more than {_room(blob):,} bytes, the limit for an archive of its size; "
-        "if it is genuine, unpack it first"
-    )
+def _require_room(blob: Blob, n_packed: int, n_unpacked: int) -> None:
+    room = min(MAX_UNPACKED_BYTES, max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * n_packed))
+    if n_unpacked > room:
+        raise InputError(
+            f"{blob.name}: unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes, or {MAX_PACKING_RATIO} "
+            "times its size; if it is genuine, unpack it first"
+        )
 
 
 def _damaged(name: str, error: Exception) -> InputError:

@@ -51,7 +51,7 @@ def find_header(file: str, head: list[Row], expected: Collection[str]) -> Header
         return Header([str(n + 1) for n in range(max(len(row.cells) for row in full))], full[0].line, None)
     header = best if named else full[0]
     names = [cell.strip() or str(n + 1) for n, cell in enumerate(header.cells)]
-    for name, count in Counter(names).items():
+    for name, count in Counter(squash(name) if squash(name) in HEADINGS else name for name in names).items():
         if count > 1:
             raise InputError(f"{file}, line {header.line}: {count} columns are named '{name}'; rename all but one")
     return Header(names, header.line + 1, header.cells)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from itemlint.errors import InputError
@@ -10,6 +11,7 @@ from itemlint.tasks.ingest.cells import JSON
 from itemlint.tasks.ingest.containers.columnar import read_regular_lines
 from itemlint.tasks.ingest.containers.table import Record, Table, rejection
 from itemlint.tasks.ingest.names import CHOICES, ID, STEM, squash
+from itemlint.tasks.ingest.splits import split_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -136,7 +138,8 @@ def _open_envelope(table: Table, whole: dict[str, Any]) -> list[tuple[int, Any]]
         table.envelope = {key: value for key, value in whole.items() if key != name}
         found = whole[name]
     elif lists and len(lists) == len(whole):
-        found = [{"category": k, **row} if isinstance(row, dict) else row for k in lists for row in whole[k]]
+        group = "split" if all(split_of(PurePath(name)) for name in lists) else "category"
+        found = [{group: k, **row} if isinstance(row, dict) else row for k in lists for row in whole[k]]
     elif values and all(isinstance(value, dict) for value in values):
         found = [{"id": key, **value} for key, value in whole.items()]
     return list(enumerate(found, 1))

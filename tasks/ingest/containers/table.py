@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from itemlint.benchmark import RejectedRow
 from itemlint.errors import InputError
+from itemlint.item import RejectedRow
 from itemlint.tasks.ingest.limits import MAX_RAW_CHARS, MAX_REJECTED_SHARE
 from itemlint.tasks.ingest.names import squash
 

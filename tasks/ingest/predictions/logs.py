@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from itemlint.benchmark import DEFAULT_VARIANT, RejectedRow
+from itemlint.benchmark import DEFAULT_VARIANT
 from itemlint.errors import InputError
-from itemlint.item import Item, letter
+from itemlint.item import Item, RejectedRow, letter
 from itemlint.tasks.ingest.cells import JSON, RowError, as_text
 from itemlint.tasks.ingest.choices import strip_letters
 from itemlint.tasks.ingest.containers.encoding import decode

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from itemlint.benchmark import DEFAULT_VARIANT, RejectedRow
-from itemlint.item import Item
+from itemlint.benchmark import DEFAULT_VARIANT
+from itemlint.item import Item, RejectedRow
 
 
 class Row(NamedTuple):
