@@ -74,7 +74,7 @@ async def deployed_calibration(
         judge: The name of one of the config's judges, to use as the default.
         check: Measure only this check, rule or family.
         benchmark: The config's benchmark whose items the labels name by id. Empty where the file holds the items.
-        sample: Spend calls on only this many labelled items.
+        sample: Use only this many of the labelled items.
     """
     config = overrides.with_settings(deployed_config(judge), sample=sample)
     if benchmark:

@@ -72,7 +72,7 @@ def calibrate(
         bool, typer.Option("--web-search", help="Allow sending the labelled items to search services.")
     ] = False,
     concurrency: Annotated[int | None, typer.Option(metavar="N", help="The most calls in flight.")] = None,
-    sample: Annotated[int | None, typer.Option(metavar="N", help="Spend calls on only N labelled items.")] = None,
+    sample: Annotated[int | None, typer.Option(metavar="N", help="Use only N of the labelled items.")] = None,
     max_cost: Annotated[float | None, typer.Option(metavar="USD", help="The most that the run may spend.")] = None,
     home: HomeOption = None,
 ) -> None:

@@ -12,7 +12,7 @@ create table judge_agreement (
     n_items integer, -- Items behind the four counts.
     n_labels integer, -- Labels in all.
     n_unchecked integer, -- Labels on which the check did not run. pooled counts them as not flagged; other rows leave them out.
-    n_deferred integer, -- Labels left out because a call on their item was put off: outside the sample or past the budget.
+    n_deferred integer, -- Labels left out because a call on their item was put off, as it is past the budget.
     n_error integer, -- Labels left out because the check failed.
     true_positives integer, -- Flagged by people and by the check.
     false_positives integer, -- Flagged by the check alone.

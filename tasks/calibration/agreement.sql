@@ -41,7 +41,7 @@ verdicts as (
     left join flaw_marks using (family)
 ),
 
--- An item with a writing call put off is left out whole, or code's rules would outweigh a sampled judge's in the pool.
+-- An item with a writing call put off is left out whole, or code's rules would outweigh a judge's in the pool.
 pairs as (
     select
         label_set,

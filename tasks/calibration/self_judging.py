@@ -6,7 +6,7 @@ from itemlint.config.root import Config
 from itemlint.tasks.text.normalize import words
 from itemlint.tasks.warehouse.workspace import Workspace
 
-_RELEASE = re.compile(r"(?:[-_@:](?:20\d\d-?\d\d-?\d\d|\d{3,4}|latest|preview|v\d+(?::\d+)?))+$")
+_RELEASE = re.compile(r"(?:[-_@:](?:20\d\d-?\d\d-?\d\d|\d{3,4}|latest|preview|v\d+:\d+))+$")
 
 
 def self_judging(workspace: Workspace, config: Config) -> list[str]:

@@ -12,6 +12,7 @@ from itemlint.config.base import suggest
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError
 from itemlint.finding import FAMILIES, Finding
+from itemlint.hashing import digest
 from itemlint.item import Item
 from itemlint.tasks.calibration.labels import Expected, LabelledItems, known_checks
 from itemlint.tasks.calibration.question_match import QUESTION_MATCH, question_match
@@ -55,9 +56,10 @@ def for_calibration(config: Config) -> Config:
 
 
 def narrowed(labelled: LabelledItems, config: Config, check: str | None) -> LabelledItems:
-    """With a label for each check that a label on a whole flaw speaks for; with `check`, only those on it.
+    """The labels to measure against: those on `check`, if given, and on the config's sample of items.
 
-    Any one check makes an item flawed, so each can be held against such a label. Writing takes two rules.
+    A label on a whole flaw is repeated for each of its checks, any one of which makes an item flawed. That does not
+    hold for writing, which takes two rules.
     """
     known = known_checks(config)
     expected: dict[tuple[str, str, str], Expected] = {}
@@ -70,7 +72,10 @@ def narrowed(labelled: LabelledItems, config: Config, check: str | None) -> Labe
     if check and not kept:
         present = sorted({label.check_id for label in expected.values()})
         raise ConfigError(f"--check: {labelled.path} has no label on '{check}'; {suggest(check, present)}")
-    return replace(labelled, expected=kept)
+    # Code is held to the sample too, or its rules would outweigh a judge's in the pool.
+    ids = sorted({label.item_id for label in kept}, key=lambda item_id: digest(config.seed, item_id))
+    sample = set(ids[: config.sample])
+    return replace(labelled, expected=[label for label in kept if label.item_id in sample])
 
 
 def checks_for(labelled: LabelledItems, config: Config) -> list[Check]:
@@ -88,7 +93,7 @@ async def run_trial(
     for label in labelled.expected:
         wanted[label.item_id].add(label.check_id)
     benchmark = labelled.benchmark
-    # A sample is drawn from the labelled items. Checks in code see all, since some compare an item with the rest.
+    # Calls are for the labelled items. Checks in code see all, since some compare an item with the rest.
     llm = engine.caller(replace(benchmark, items=[item for item in benchmark.items if item.item_id in wanted]))
     context = Context(benchmark, config, _OnlyLabelled(llm, wanted), corpus_findings=corpus_findings)
     results = await asyncio.gather(*(run_check(check, context) for check in checks_for(labelled, config)))

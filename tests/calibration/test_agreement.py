@@ -77,6 +77,13 @@ def test_a_sample_holds_for_code_and_judge_alike(llm_server, tmp_path):
     assert sum(cells(result, "pooled")) == 4 and not result.problems
 
 
+def test_an_item_past_the_budget_is_left_out_whole(llm_server, tmp_path):
+    config = llm_server.config(judges=[llm_server.judge(price={"input": 1, "output": 1})], max_cost=0)
+    rows = murky_rows() + murky_rows("avoid_negatives")
+    pooled = calibrated(label_file(tmp_path, rows), tmp_path, config).rows.filter(check_id="pooled", decides=True)
+    assert pooled.select("n_deferred", "n_items", "kappa").row(0) == (12, 0, None)
+
+
 def test_labels_on_most_rules_settle_the_flaw(tmp_path):
     fails = ("avoid_negatives", "focused_stem")
     rows = [row("Bronze does not contain", int(rule in fails), flaw_type=rule) for rule in builtin_rules()]

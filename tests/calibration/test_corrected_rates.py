@@ -6,7 +6,7 @@ import pytest
 
 from itemlint.config.root import Config
 from itemlint.config.writing import builtin_rules
-from itemlint.flows.calibrate import calibrate
+from itemlint.flows.calibrate import calibrate, deployed_calibration
 from itemlint.tasks.calibration.self_judging import same_model, self_judging
 from itemlint.tasks.checks.shortcut import choices_only_model
 from itemlint.tasks.checks.writing import by_code, by_judge
@@ -99,6 +99,18 @@ def test_a_calibration_corrects_the_audit_of_the_same_judge_only(llm_server, run
     assert [found[1] for found in rows(home, query)] == [None, None]
 
 
+def test_the_form_reads_only_beside_the_config(run_flow, home, tmp_path, monkeypatch):
+    (tmp_path / "audit").mkdir()
+    (tmp_path / "audit" / "audit.yaml").write_text("seed: 0")
+    monkeypatch.setenv("ITEMLINT_CONFIG", str(tmp_path / "audit" / "audit.yaml"))
+    monkeypatch.setenv("ITEMLINT_HOME", str(home.root))
+    for folder in (tmp_path, tmp_path / "audit"):
+        label_file(folder, [row("Which is not soft?", 1, flaw="avoid_negatives")])
+    assert "must be within" in str(run_flow(deployed_calibration, labels="../labels.jsonl"))
+    assert run_flow(deployed_calibration, labels="labels.jsonl").exit_code == 0
+    assert rows(home, "select recall from judge_agreement where check_id = 'pooled'") == [(1,)]
+
+
 def test_the_shortcut_rate_is_corrected_among_the_right_picks(llm_server, home, tmp_path):
     def script(asked):
         if "match" in asked.schema["properties"]:
@@ -126,6 +138,7 @@ def test_the_shortcut_rate_is_corrected_among_the_right_picks(llm_server, home, 
         ("ollama/llama3.1:8b", "Meta-Llama-3.1-8B", True),
         ("openai/gpt-4o", "openai_gpt-4o-mini", False),
         ("openai/gpt-4", "gpt-4o", False),
+        ("deepseek/deepseek-v3", "DeepSeek-V2", False),
     ],
 )
 def test_same_model(judge, ranked, same):

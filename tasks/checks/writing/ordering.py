@@ -18,9 +18,12 @@ _MONTHS = {name[:length]: rank for name, rank in ranks("months").items() for len
 _SCALES = {None: 1, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 
 _DIGIT = re.compile(r"\d")
-_PLAIN = re.compile(r"\$?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)( ?(?:%|(?!bc|[mb]illion|th|tr)[a-z/]+))?")
+# The commonest shape, a number and its unit, is read without the general parser.
+_PLAIN = re.compile(
+    r"\$?(-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)((?!.*(?:\bb\.?c|illion|thousand)) ?[%°a-z][a-z/°. ]*)?"
+)
 _NUMBER = re.compile(
-    r"(?P<minus>(?<![\w)])- ?)?(?:(?P<whole>\d+) +(?=\d+/\d))?"
+    r"(?=[-.\d])(?P<minus>(?<![\w)])- ?)?(?:(?P<whole>\d+) +(?=\d+/\d))?"
     r"(?P<value>(?:\d{1,3}(?:, ?\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)(?: ?/ ?(?P<over>\d+(?:\.\d+)?))?"
     r"(?:(?: ?(?:x|×|\*|\\times|\\cdot) ?10 ?\^ ?\(?|e)(?P<power>[-+]?\d+)\)?)?"
     r"(?: (?P<scale>thousand|million|billion|trillion)\b)?"
@@ -97,7 +100,9 @@ def _read(choice: Choice, as_written: str) -> Reading | None:
     if not as_written.isascii():
         text = tidy(_FRACTION_SIGN.sub(" ", _RAISED.sub(r"^\g<0>", as_written))).lower().replace("⁄", "/")
     if plain := _PLAIN.fullmatch(text):
-        return Reading(_ENDINGS.sub("", f"#{plain[2] or ''}"), (float(plain[1].replace(",", "")),))
+        return Reading(
+            _ENDINGS.sub("", f"#{plain[2] or ''}".removesuffix(".")), (float(plain[1].replace(",", "")),)
+        )
     if _is_count(choice):
         text = text.replace(choice.words[0], str(_COUNTS[choice.words[0]]), 1)
     return _date(text) or _quantity(text)
@@ -116,8 +121,13 @@ def _date(text: str) -> Reading | None:
 
 def _quantity(text: str) -> Reading | None:
     text = _NOISE.sub("", _LATEX_FRACTION.sub(r" \1/\2", text) if "frac" in text else text).replace("- ", "-")
-    numbers = list(_NUMBER.finditer(text))
-    pattern = _NUMBER.sub("#", text)
+    numbers: list[re.Match[str]] = []
+
+    def take(number: re.Match[str]) -> str:
+        numbers.append(number)
+        return "#"
+
+    pattern = _NUMBER.sub(take, text)
     if not numbers or _EXPRESSION.search(pattern):
         return None
     sign = -1 if _BEFORE_COMMON_ERA.search(pattern) else 1

@@ -23,6 +23,7 @@ _BLANK = re.compile(
     r"(?<![^\s\"(])_(?=[\s.,;:?!\"-]|$)|(?<!_x[0-9a-f]{4})_{2,}(?:\w_+)*|[\[<(]blank[\]>)]|(?:\\_){2,}"
     r"|\\underline\{(?:\\q?quad|\\hspace\{[^}]*\}|[\\ ~])*\}"
 )
+_SIGNS_OF_A_BLANK = ("__", " _", '"_', "(_", "\\_", "blank", "\\underline")
 _DUNDER = re.compile(r"(?<!_)__[a-z]{2,}__(?!_)")
 _NOTHING_BUT_AN_ASIDE = re.compile(r"[\W_]*(?:\(.*\)\W*)?")
 
@@ -33,7 +34,7 @@ _NAMES_THE_GAP = re.compile(
     r"(?:\b(?:is|are|was|were|be|as|called|termed|named|equals?|an?|the|of|because|by|in|to|for|from|that|with|on"
     r"|its|their|at|about|approximately|when|if|except)|[=:])\W*$"
 )
-# This threshold and those of the other rules are chosen by benchmarks/writing_rules.py.
+# benchmarks/writing_rules.py measures this threshold and those of the other rules.
 MAX_WORDS_OF_A_BARE_LEAD_IN = 6
 
 _DEBRIS = re.compile(
@@ -121,6 +122,6 @@ def _is_fragment(wording: Wording) -> bool:
 
 def _blanks(wording: Wording) -> list[re.Match[str]]:
     stem = wording.lower_stem
-    if "_" not in stem and "blank" not in stem and "\\underline" not in stem:
+    if not (stem.startswith("_") or any(sign in stem for sign in _SIGNS_OF_A_BLANK)):
         return []
     return list(_BLANK.finditer(_DUNDER.sub(lambda name: "x" * len(name[0]), stem)))

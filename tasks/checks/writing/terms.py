@@ -51,9 +51,10 @@ def _find(
         word for word in terms & wording.choice_words if not all(word in choice.words for choice in wording.choices)
     }
     for choice in wording.choices if present else ():
-        if not present.isdisjoint(choice.words):
-            short = len(choice.words) <= max_words
-            for word in re.findall(r"\w+", harmless.sub(" ", choice.lower)):
-                if word in present and (short or word in at_any_length or word == choice.words[0]):
-                    return f"{choice.name} has {quote(word)}: {quote(choice.text)}"
+        telling = present.intersection(choice.words)
+        if telling and len(choice.words) > max_words:
+            telling &= {*at_any_length, choice.words[0]}
+        for word in re.findall(r"\w+", harmless.sub(" ", choice.lower)) if telling else ():
+            if word in telling:
+                return f"{choice.name} has {quote(word)}: {quote(choice.text)}"
     return None

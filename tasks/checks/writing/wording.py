@@ -1,15 +1,16 @@
 """An item's text, taken apart once for all the rules in code."""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from itemlint.item import Item, letter
 from itemlint.tasks.text.language import is_english
 from itemlint.tasks.text.lexicon import lexicon
 from itemlint.tasks.text.meta_options import MetaKind, meta_kind
-from itemlint.tasks.text.normalize import tidy, words
+from itemlint.tasks.text.normalize import tidy
 
 _SENTENCE_END = re.compile(r"""([.!?](?:(?<=[a-z]{3}\.) |(?<=[a-z0-9)\]"'$%][.!]) (?=[^a-z])|(?<=\?) |["'] ))""")
+_WORD = re.compile(r"[^\W_]+")
 _PUNCTUATION = bytes(byte if chr(byte).isalnum() or byte == 10 else 32 for byte in range(256))
 
 _META_OPENERS = lexicon("meta_openers")
@@ -28,7 +29,8 @@ _BARE: dict[str, MetaKind] = {"all": "all", "both": "all", "none": "none", "neit
 _COUNTING = re.compile(r"\bhow (?:many|much)\b")
 
 
-class Choice(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Choice:
     position: int
     text: str
     lower: str
@@ -51,9 +53,7 @@ class Wording:
         self.english = is_english(joined, self.choice_words.union(self.stem_words))
         """None where the item gives no sign of its language."""
 
-        self.choices = list(
-            map(Choice._make, zip(range(len(texts) - 1), texts[1:], lower[1:], split[1:], strict=True))
-        )
+        self.choices = list(map(Choice, range(len(item.choices)), texts[1:], lower[1:], split[1:]))
         """The choices that are no meta-options."""
         self.meta: list[tuple[MetaKind, Choice]] = []
         self._set_meta_options_aside()
@@ -84,9 +84,9 @@ class Wording:
 
 
 def _words_by_line(text: str) -> list[list[str]]:
-    if text.isascii():  # Five times as fast as a regular expression.
+    if text.isascii():  # Faster than a regular expression.
         return [line.split() for line in text.encode().translate(_PUNCTUATION).decode().split("\n")]
-    return [words(line) for line in text.split("\n")]
+    return [_WORD.findall(line) for line in text.split("\n")]
 
 
 def _sentences(text: str) -> list[str]:
