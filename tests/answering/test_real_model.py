@@ -25,7 +25,10 @@ def test_a_small_model_goes_through_order_variants(ollama, tmp_path):
         build.item(country, f"What is the capital of {country}?", cities[n // 4 * 4 :][:4], key=n % 4)
         for n, country in enumerate(CAPITALS)
     ]
-    config = Config(models=[{**ollama, "max_tokens": 24}], variants={"orders": 3}, concurrency=1)
+    # One thread, since Ollama's threads wait for each other and stall on a busy machine.
+    config = Config(
+        models=[{**ollama, "max_tokens": 16, "params": {"num_thread": 1}}], variants={"orders": 3}, concurrency=1
+    )
     bench = build.benchmark(items)
     bench = with_engine(lambda llm: answer_benchmark(bench, config, llm), bench, config, tmp_path)[0]
     row = audited(bench).table("variant_sensitivity").row(0, named=True)
