@@ -25,7 +25,7 @@ from itemlint.tasks.warehouse.store import open_store
 
 MAX_SHOWN = 10
 _NEEDED = ("ref", "flaw", "flawed")
-_UNSURE = ("", "unsure", "skip", "maybe", "na")
+_UNSURE = ("", "?", "-", "unsure", "not sure", "skip", "maybe", "n/a")
 # A spreadsheet saves a tick box or TRUE in its own language.
 _WORDS = {"flawed": True, "wahr": True, "vrai": True, "verdadero": True} | dict.fromkeys(
     ("ok", "falsch", "faux", "falso"), False
@@ -99,7 +99,7 @@ def _read(
     for table, record in ((sheet, row) for sheet in tables for row in sheet.records):
         where = f"{table.file}, line {record.line}"
         try:
-            if squash(_cell(record, "flawed")) in _UNSURE and not _cell(record, "corrected_answer"):
+            if _verdict(record) in _UNSURE and not _cell(record, "corrected_answer"):
                 intake.n_blank += 1
             elif found := by_ref.get(_reference(record)):
                 for review in _reviews(record, table.file, *found, flaws):
@@ -135,6 +135,10 @@ def _cell(record: Record, name: str) -> str:
     return as_text(record.get(name), name).strip()
 
 
+def _verdict(record: Record) -> str:
+    return _cell(record, "flawed").casefold().strip("'.!")
+
+
 def _reference(record: Record) -> str:
     ref = _cell(record, "ref").lstrip("'").lower()
     if not re.fullmatch("r[0-9a-f]{12}x[0-9a-f]{12}", ref):
@@ -149,7 +153,7 @@ def _reviews(
         subject = benchmark, item.item_id, item.content_hash, flaws[check_id], check_id
         return Review(*subject, flagged, corrected, _cell(record, "note") or None, file, record.line)
 
-    said, word = _cell(record, "flaw"), squash(_cell(record, "flawed"))
+    said, word = _cell(record, "flaw"), _verdict(record)
     flaw = next((name for name in flaws if squash(name) == squash(said)), None)
     if flaw is None:
         raise RowError(f"unknown flaw {said!r}; {suggest(said, list(flaws))}")
@@ -158,7 +162,7 @@ def _reviews(
         if flaw != "label_error" and _cell(record, "corrected_answer"):
             yield review("label_error", None)
         return
-    flagged = _WORDS.get(word, as_flag(_cell(record, "flawed").strip("'.!")))
+    flagged = _WORDS.get(word, as_flag(word))
     if flagged is None and word not in _UNSURE:
         raise RowError(f"flawed is {_cell(record, 'flawed')!r}; write yes or no, or leave it empty")
     corrected = _corrected(_cell(record, "corrected_answer"), item)

@@ -105,7 +105,7 @@ def test_a_csv_holds_no_formula_and_survives_another_locale(home):
 @pytest.mark.parametrize(
     ("edit", "complaint"),
     [
-        ({"flawed": "sort of"}, "write yes or no"),
+        ({"flawed": "✓"}, "write yes or no"),
         ({"flawed": "yes", "corrected_answer": "E"}, "a letter from A to D"),
         ({"flawed": "yes", "corrected_answer": "2"}, "a letter from A to D"),
         ({"flawed": "no", "corrected_answer": "B"}, "yet the key A is corrected"),
