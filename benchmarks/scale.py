@@ -1,4 +1,4 @@
-"""The whole command on MMLU-Pro with 29 models: against an empty Prefect flow, at ten times the size, and over nights.
+"""The whole command on MMLU-Pro: against an empty Prefect flow, at ten times the size, and over many nights.
 
 uv run python benchmarks/scale.py [--parts start first larger nights]
 """

@@ -28,7 +28,7 @@ def run_flow(entrypoint: str, at: Home, /, **parameters: object) -> Any:
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with _prefect_api(at) as server:
         flow = getattr(importlib.import_module(module), name)
-        _show_progress()
+        logging.getLogger("itemlint").addHandler(_ProgressHandler())
         if server:
             server.wait_until_ready()
         result = asyncio.run(_result(flow, parameters))
@@ -124,9 +124,3 @@ async def _result(flow: Any, parameters: dict[str, object]) -> Any:
 class _ProgressHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         print(printable(self.format(record)), file=sys.stderr)
-
-
-def _show_progress() -> None:
-    logger = logging.getLogger("itemlint")
-    logger.setLevel(logging.INFO)
-    logger.addHandler(_ProgressHandler())

@@ -32,6 +32,7 @@ from itemlint.tasks.report.task import write_report
 from itemlint.tasks.stats.task import materialize
 from itemlint.tasks.warehouse.store import Store, open_store
 from itemlint.tasks.warehouse.task import publish, save
+from itemlint.tasks.warehouse.unchanged import inputs_digest
 from itemlint.tasks.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -89,10 +90,15 @@ async def audit_benchmark(context: Context, engine: Engine, store: Store) -> lis
     with closing(Workspace(benchmark.name, config)) as workspace:
         benchmark = await ask_models(benchmark, config, engine, workspace)
         workspace.add_inputs(benchmark)
+        context = replace(context, benchmark=benchmark)
+        inputs = inputs_digest(context, workspace)
+        if store.repeat(benchmark.name, inputs):
+            log.info("Nothing has changed for %s", benchmark.name)
+            return []
         for family in FAMILIES:
-            await check_in_code(family, replace(context, benchmark=benchmark), workspace)
+            await check_in_code(family, context, workspace)
         materialize(benchmark, config, workspace)
-        save(workspace, store)
+        save(workspace, store, inputs)
         return workspace.failures()
 
 

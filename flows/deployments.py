@@ -6,7 +6,9 @@ from prefect.types.entrypoint import EntrypointType
 
 from itemlint.config.schedule import ScheduleConfig
 from itemlint.errors import ConfigError
+from itemlint.flows.calibrate import deployed_calibration
 from itemlint.flows.deployed import deployed_audit
+from itemlint.flows.repair import deployed_repair
 
 
 def deployments(schedule: ScheduleConfig) -> list[RunnerDeployment]:
@@ -21,5 +23,7 @@ def deployments(schedule: ScheduleConfig) -> list[RunnerDeployment]:
         for flow, name, when in (
             (deployed_audit, "nightly", nightly),
             (deployed_audit, "on-demand", None),
+            (deployed_calibration, "on-demand", None),
+            (deployed_repair, "on-demand", None),
         )
     ]

@@ -10,11 +10,12 @@ comment on table archive.migrations is 'Internal. A migration that was applied; 
 comment on column archive.migrations.version is 'Its number.';
 comment on column archive.migrations.name is 'Its file.';
 
-create table archive.audits (run_number integer, run_id varchar, benchmark varchar);
+create table archive.audits (run_number integer, run_id varchar, benchmark varchar, inputs varchar);
 comment on table archive.audits is 'Internal. A finished audit of a benchmark that history still keeps.';
 comment on column archive.audits.run_number is 'As in runs.';
 comment on column archive.audits.run_id is 'As in runs.';
 comment on column archive.audits.benchmark is 'The benchmark''s name.';
+comment on column archive.audits.inputs is 'A hash of all that went into it. NULL where a check failed.';
 
 create table archive.versions (benchmark varchar, table_name varchar, since_run integer, digest varchar);
 comment on table archive.versions is 'Internal. Since when a benchmark''s rows in a table of main have been as they are.';

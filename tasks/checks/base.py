@@ -36,7 +36,8 @@ class Check:
     name: str
     family: Family
     run: Callable[[Context], Outcome | Awaitable[Outcome]]
-    """A coroutine function where the check makes calls. A plain one must depend on its context alone."""
+    """A coroutine function where the check makes calls. A plain one must depend on its context alone,
+    for it is not run again while that stays the same."""
     ids: Callable[[Config], Sequence[str]] | None = None
     """The `check_id`s that it answers for, where that is not just its name."""
     is_flaw: bool = True

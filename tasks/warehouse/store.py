@@ -49,7 +49,7 @@ class Store:
                 self._db, catalog.declared()[name].name, frame.with_columns(run_id=pl.lit(self.run_id)).to_arrow()
             )
 
-    def save(self, workspace: Workspace) -> None:
+    def save(self, workspace: Workspace, inputs: str | None = None) -> None:
         """Make the workspace its benchmark's latest audit. Only tables that changed are written."""
         benchmark = workspace.benchmark
         digests = dict(
@@ -63,12 +63,19 @@ class Store:
                     insert(self._db, f"main.{table.name}", workspace.arrow(table.name))
                     version = [benchmark, table.name, self._number, digest]
                     self._db.execute("insert into archive.versions values (?, ?, ?, ?)", version)
-            self._db.execute("insert into archive.audits values (?, ?, ?)", [self._number, self.run_id, benchmark])
-            self._forget_old_audits(benchmark)
+            self._enter_audit(benchmark, inputs)
         except Exception:
             self._db.rollback()
             raise
         self._db.commit()
+
+    def repeat(self, benchmark: str, inputs: str) -> bool:
+        """If the benchmark's latest audit had these very inputs, let it stand as this run's too."""
+        latest = "select arg_max_null(inputs, run_number) from archive.audits where benchmark = ?"
+        if self.query(latest, benchmark).item() != inputs:
+            return False
+        self._enter_audit(benchmark, inputs)
+        return True
 
     def publish(self, status: RunStatus = "complete", message: str | None = None) -> None:
         self._record.finish(status, message)
@@ -101,7 +108,11 @@ class Store:
         self._db.execute(f"delete from main.{table} where benchmark = ?", [benchmark])
         self._db.execute("delete from archive.versions where benchmark = ? and table_name = ?", [benchmark, table])
 
-    def _forget_old_audits(self, benchmark: str) -> None:
+    def _enter_audit(self, benchmark: str, inputs: str | None) -> None:
+        """Also forgets the audits beyond `keep_runs`."""
+        self._db.execute(
+            "insert into archive.audits values (?, ?, ?, ?)", [self._number, self.run_id, benchmark, inputs]
+        )
         kept = self.query("select run_number from archive.audits where benchmark = ? order by all desc", benchmark)
         if len(kept) > self._keep_runs:
             oldest = [benchmark, kept.item(self._keep_runs - 1, 0)]

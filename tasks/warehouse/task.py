@@ -7,8 +7,9 @@ from itemlint.tasks.warehouse.workspace import Workspace
 
 
 @door("{workspace.benchmark}: store")
-def save(workspace: Workspace, store: Store) -> None:
-    store.save(workspace)
+def save(workspace: Workspace, store: Store, inputs: str) -> None:
+    """An audit in which something failed is not one to repeat, so its inputs are not noted."""
+    store.save(workspace, None if workspace.failures() else inputs)
 
 
 @door("publish audit.duckdb")

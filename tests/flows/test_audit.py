@@ -60,6 +60,27 @@ def test_only_new_and_edited_items_are_judged_again(audit, llm_server, tmp_path)
     assert sorted("moss" in asked.user or "fresh" in asked.user for asked in llm_server.requests[3:]) == [True] * 2
 
 
+def test_an_audit_is_repeated_only_while_nothing_changes(audit, home, items, tmp_path, caplog):
+    labels = tmp_path / "labels.csv"
+    config = Config(benchmarks={"path": items}, checks="duplicate")
+
+    def repeated(config):
+        caplog.clear()
+        with caplog.at_level("INFO", "itemlint"):
+            assert audit(config).status == "complete"
+        return "Nothing has changed" in caplog.text
+
+    assert not repeated(config)
+    assert repeated(config)
+    assert rows(home, "select count(distinct run_id), count(*) from history.items") == [(2, 4)]
+    ((item_id,), _) = rows(home, "select item_id from items")
+    config = Config(benchmarks={"path": items, "labels": str(labels)}, checks="duplicate")
+    for flaw in ("shortcut", "contamination"):
+        labels.write_text(f"id,flaw\n{item_id},{flaw}\n")
+        assert not repeated(config)
+        assert rows(home, "select flaw from flaw_rates where n_flagged > 0 and flaw <> 'any'") == [(flaw,)]
+
+
 def test_garbage_replies_are_errors_and_the_run_is_incomplete(audit, llm_server, home, items):
     llm_server.script = lambda _: "I would rather write a poem."
     assert audit(llm_server.config(benchmarks=items)).exit_code == ExitCode.INCOMPLETE
