@@ -17,11 +17,8 @@ ENVIRONMENT = {**os.environ, "OPENAI_API_KEY": "not-a-key"}
 
 
 def print_setting():
-    load = f", load average {os.getloadavg()[0]:.1f}" if hasattr(os, "getloadavg") else ""
-    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}{load}")
-    print(
-        f"{LATENCY * 1000:.0f} ms latency, {CONNECTIONS} connections: limit {CONNECTIONS / LATENCY:.0f} calls/s\n"
-    )
+    print_hardware()
+    print(f"{LATENCY} s of latency, {CONNECTIONS} connections: the limit is {CONNECTIONS / LATENCY:.0f} calls/s\n")
 
 
 def write_audit(data, count, url, folder, **settings):
@@ -40,7 +37,7 @@ def write_audit(data, count, url, folder, **settings):
 
 
 def start_run(config, home, **options):
-    command = [sys.executable, "-m", "itemlint.cli.main", "run", config, "--home", home]
+    command = [*ITEMLINT, "run", config, "--home", home]
     with home.with_suffix(".log").open("a") as log:
         return subprocess.Popen(command, env=ENVIRONMENT, stdout=log, stderr=log, **options)
 

@@ -13,7 +13,8 @@ from collections import Counter
 from pathlib import Path
 
 import duckdb
-from engine_common import CONNECTIONS, DATA, LATENCY, finish_run, print_setting, start_run, write_audit
+from common import DATA
+from engine_common import CONNECTIONS, LATENCY, finish_run, print_setting, start_run, write_audit
 
 from itemlint.tasks.warehouse import catalog
 from tests.support.llm_server import LLMServer, flaky, varied
@@ -45,11 +46,13 @@ def with_faults(server, config, home):
 
 
 def interrupted(server, config, home, after, how):
-    process = start_run(config, home)
+    # A shell's background job inherits an ignored SIGINT.
+    process = start_run(config, home, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     while len(server.requests) < after and process.poll() is None:
         time.sleep(0.02)
     process.send_signal(how)
-    process.wait()
+    if process.wait() == 0:
+        sys.exit(f"The run went on after {how.name}.")
     finish_run(config, home)
     sent = Counter(json.dumps(asked.body) for asked in server.requests)
     return f"{sent.total() - len(sent)} calls paid twice, with {CONNECTIONS} allowed in flight"

@@ -12,7 +12,8 @@ import time
 from pathlib import Path
 
 import psutil
-from engine_common import CONNECTIONS, LATENCY, MODEL, ROOT, print_setting
+from common import ROOT
+from engine_common import CONNECTIONS, LATENCY, MODEL, print_setting
 
 from itemlint.benchmark import Benchmark
 from itemlint.config.benchmark import BenchmarkConfig

@@ -16,7 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from engine_common import CONNECTIONS, DATA, ENVIRONMENT, LATENCY, MODEL, finish_run, print_setting, write_audit
+from common import DATA
+from engine_common import CONNECTIONS, ENVIRONMENT, LATENCY, MODEL, finish_run, print_setting, write_audit
 
 from itemlint.config.file import load_config
 from itemlint.config.writing import builtin_rules

@@ -19,7 +19,7 @@ def litellm() -> ModuleType:
     gc.set_threshold(max(gc.get_threshold()[0], _ALLOCATIONS_BETWEEN_COLLECTIONS))
     import litellm
 
-    gc.freeze()  # The import leaves half a million objects that never die.
+    gc.freeze()  # What the import leaves never dies, so the collector need not look at it again.
     litellm.suppress_debug_info = True
     return litellm
 
