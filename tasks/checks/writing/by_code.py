@@ -1,7 +1,9 @@
 """The writing rules that code decides, and the word `unchecked` on those that nobody does."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple, get_args
 
@@ -51,6 +53,19 @@ class _Step(NamedTuple):
     advisory: bool = False
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Nothing here makes a cycle, and 19 findings an item would set the collector off again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_collector_paused()
 def check_in_code(context: Context) -> Outcome:
     steps = list(_steps(assign(context.config)))
     findings: list[Finding] = []

@@ -54,8 +54,11 @@ def avoid_repetition(wording: Wording) -> str | None:
     in_key = {root: word for word in wording.key.words if (root := _root(word)) and root in wording.lower_stem}
     if not in_key:
         return None
-    in_stem = set(map(_root, wording.stem_words)) - {""}
-    echoes = [in_stem.intersection(map(_root, choice.words)) for choice in (wording.key, *wording.distractors)]
+    in_stem = set(map(_root, set(wording.stem_words) - _NO_ECHO)) - {""}
+    if in_stem.isdisjoint(in_key):
+        return None
+    echoing = {word for word in wording.choice_words - _NO_ECHO if _root(word) in in_stem}
+    echoes = [set(map(_root, echoing.intersection(choice.words))) for choice in (wording.key, *wording.distractors)]
     counts = Counter(chain.from_iterable(echoes))
     once = {root for root, count in counts.items() if count == 1}
     for own, *rivals in ([roots & once for roots in echoes], echoes):

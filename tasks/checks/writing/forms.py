@@ -114,6 +114,8 @@ def _wrong_number(wording: Wording, nouns: list[Choice]) -> str | None:
 @lru_cache(maxsize=1)  # Both rules ask, one after the other.
 def _forms(wording: Wording) -> dict[Form, list[Choice]]:
     forms: dict[Form, list[Choice]] = {}
+    if all(len(choice.words) > MAX_WORDS_OF_A_PHRASE + 1 for choice in wording.choices):
+        return forms  # Each is a sentence or of no known form, so none differ.
     for choice in wording.choices:
         is_words = len(choice.text) > 2 and choice.text[0].isalpha()
         if is_words and (form := _form(choice.words)) and _PLAIN_WORDS.fullmatch(choice.text):
