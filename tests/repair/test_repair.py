@@ -145,14 +145,18 @@ def test_the_solver_is_another_model_where_there_is_one():
         choose_models(Config())
 
 
-def test_a_second_right_answer_is_rejected_and_the_next_rewrite_is_exported(llm_server, run_flow, home, tmp_path):
-    from itemlint.flows.repair import repair
+def test_a_second_right_answer_is_rejected_and_the_next_rewrite_is_exported(
+    llm_server, run_flow, home, tmp_path, monkeypatch
+):
+    from itemlint.flows.repair import deployed_repair
 
     found = {"writing": [Finding("q", rule, "flagged", "Seen.") for rule in RULES]}
     publish_audit(home, BENCH, found | {"contamination": [Finding("q", "corpus", "flagged")]})
     llm_server.script = script(TWO_RIGHT, GOOD)
-    parameters = {"config": config_for(llm_server, attempts=2), "order": Order("bench"), "home": str(home.root)}
-    assert run_flow(repair, **parameters).exit_code == ExitCode.DONE
+    (tmp_path / "audit.yaml").write_text(config_for(llm_server, attempts=2).model_dump_json(exclude_unset=True))
+    monkeypatch.setenv("ITEMLINT_CONFIG", str(tmp_path / "audit.yaml"))
+    monkeypatch.setenv("ITEMLINT_HOME", str(home.root))
+    assert run_flow(deployed_repair, flaw="writing").exit_code == ExitCode.DONE
     first, second = rows(home, "select status, reason from repairs order by attempt")
     assert (first[0], second[0]) == ("rejected", "accepted")
     assert "Several right" in first[1]
