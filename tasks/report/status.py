@@ -55,15 +55,15 @@ def gaps(db: Connection) -> list[Row]:
             select benchmark, family, check_id, if(n_deferred > 0, 'put off', 'off'), unchecked_reason
             from check_rates
             where n_deferred > 0 or (n_checked = 0 and n_error = 0)
-        ),
-        by_benchmark as (
-            select benchmark, family, kind, reason, list_sort(list(distinct check_id)) as checks
-            from causes
-            group by benchmark, family, kind, reason
         )
-        select family, kind, reason, checks, list_sort(list(benchmark)) as benchmarks
-        from by_benchmark
-        group by family, kind, reason, checks
+        select
+            family,
+            kind,
+            reason,
+            list_sort(list(distinct check_id)) as checks,
+            list_sort(list(distinct benchmark)) as benchmarks
+        from causes
+        group by family, kind, reason
         order by list_position(['failed', 'put off', 'off'], kind), len(benchmarks) desc, family, checks, reason
         """,
     )

@@ -45,10 +45,8 @@ def verdicts(db: Connection) -> list[Verdict]:
     for name, rates_of_one in rates.items():
         by_flaw = keyed(rates_of_one, "flaw")
         if len(ranked[name]) > 1:
-            winner, ranking = (
-                _winner(ladders[name]) + _certainty(ladders[name], leaders[name]),
-                _ranking(shifts[name]),
-            )
+            winner = _winner(ladders[name]) + _certainty(ladders[name], leaders[name])
+            ranking = _ranking(shifts[name])
         else:
             winner, ranking = _no_contest(len(ranked[name]), name in answered), ""
         flaws = f"{_flaws(by_flaw)} {_guess(guesses.get(name))}".strip()

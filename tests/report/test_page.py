@@ -56,6 +56,7 @@ def mixed(tmp_path_factory):
     partial = {
         "shortcut": said("brand_new", FEW, [0, 1]) + said("off", FEW, status="unchecked"),
         "duplicate": said("twin", FEW, [3]),
+        "writing": said("rare", FEW[:2], [0]),
         "contamination": said("scan", FEW, status="error"),
     }
     known = {
@@ -89,6 +90,10 @@ def test_a_new_check_shows_and_a_partial_rate_is_a_lower_bound(mixed):
     assert "off is unchecked." in words(mixed, "verdicts")
     assert "≥ 20.0% 2 of 10 5.7–51.0% · 1 of 2 checks" in words(mixed, "flaws")
     assert "Not checked 10.0% 1 of 10" in words(mixed, "flaws")
+
+
+def test_a_rate_on_a_few_of_the_items_is_marked(mixed):
+    assert "rare not checked 50.0%*" in words(mixed, "checks")
 
 
 def test_a_failed_check_shows_as_failed(mixed):

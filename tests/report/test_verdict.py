@@ -9,6 +9,7 @@ from tests.report.stores import CRAMMED, ITEMS, LEAKED, audited, publish, said
 from tests.support import build
 
 FEW = ITEMS[:20]
+MANY = [build.item(number) for number in range(300)]
 STEADY = {"best": "A" * 18 + "BB", "fair": "A" * 16 + "BBBB", "poor": "BA" * 10}
 
 
@@ -34,6 +35,7 @@ def verdict(tmp_path_factory):
             FEW,
             {"shortcut": said("guess", FEW[:5], [0]) + said("guess", FEW[5:], status="unchecked", deferred=True)},
         ),
+        case("close", MANY, {"duplicate": said("twin", MANY, [0])}, {"a": "A" * 300, "b": "A" * 288 + "B" * 12}),
         case("leaked", ITEMS, {"contamination": said("corpus", ITEMS, LEAKED)}, CRAMMED),
         case("circular", ITEMS, {"label_error": said("suspect", ITEMS, LEAKED, from_predictions=True)}, CRAMMED),
         case(
@@ -88,6 +90,12 @@ def test_the_same_shift_is_no_finding_where_the_flags_came_from_the_models(verdi
 def test_a_lead_within_the_noise_is_called_so(verdict):
     assert verdict["whole"].winner.startswith("best wins, with or without the fixes. The published lead over")
     assert verdict["whole"].ranking == "No tested flaw moves the ranking more than chance would."
+
+
+def test_a_real_lead_below_the_margin_is_called_so(verdict):
+    assert verdict["close"].winner == (
+        "No model leads by 5 points, with or without the fixes. As published, a is still first by more than chance."
+    )
 
 
 def test_a_winner_is_not_called_robust_where_nothing_was_fixed(verdict):
