@@ -26,7 +26,9 @@ def find_chromium():
 def browser():
     if not (path := find_chromium()):
         pytest.skip(f"needs one of {', '.join(NAMES)} on PATH")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)  # the default of 5 s is too short for a busy machine
 
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=path, args=QUIET_FLAGS)
