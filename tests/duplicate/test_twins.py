@@ -54,6 +54,7 @@ def test_twins(question, choices, key, kind):
         ("Work out the value of the expression x - y here", "Work out the value of the expression x + y here"),
         ("For the curve drawn by the student, find f(2)", "For the curve drawn by the student, find f'(2)"),
         (STEM, STEM.replace("take", "NOT take")),
+        ("What colour is grass?", "What colour is a lime?"),
         (STEM, STEM.replace("do green", "don't green")),
         (STEM, STEM.rstrip("?") + " least"),
         (PASSAGE + "Who owned the ferry in those years?", PASSAGE + "Why did trade with northern towns stop?"),

@@ -20,6 +20,7 @@ CASES = {
         (True, "How to polish a pan.", METALS),
         (False, ASK, METALS),
         (False, "A bar weighs 3 kg. Calculate its volume.", METALS),
+        (False, "A bar weighs 3 kg. (a) Find its volume.", METALS),
         (False, "Which of these is an alloy:", METALS),
         (False, "Tin melts before iron.", "True | False"),
         (False, "The ____ melts first.", METALS),

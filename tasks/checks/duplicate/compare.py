@@ -91,8 +91,10 @@ def near_form(first: Form, later: Form, stems_with_choices: int) -> Twin | None:
         allowed = Change.FILLER
     elif not first.choices:
         allowed = Change.WORDS_ADDED if len(first.key or "") >= MIN_TELLING_REFERENCE else Change.TYPOS
-    else:
-        allowed = Change.WORDS_REPLACED if stems_with_choices <= MAX_STEMS_PER_CHOICE_SET else Change.TYPOS
+    elif stems_with_choices > MAX_STEMS_PER_CHOICE_SET:
+        allowed = Change.TYPOS
+    else:  # In a short stem the word that differs is the subject: "What colour is grass?", "What colour is a lime?"
+        allowed = Change.WORDS_REPLACED if first.is_specific else Change.WORDS_ADDED
     return Twin(first.item, "reworded", same_key) if wording.change(first.tokens, later.tokens) <= allowed else None
 
 

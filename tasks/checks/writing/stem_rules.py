@@ -7,7 +7,7 @@ from itemlint.tasks.checks.writing.wording import Wording, quote, quote_end
 from itemlint.tasks.text.lexicon import any_of, lexicon
 
 # These two read a sentence in lower case with a full stop put before it, which is faster to search than an anchor.
-_COMMAND = re.compile(rf"(?:[,:;.] ?| (?:and|then) |[ .]please ){any_of('commands')} ")
+_COMMAND = re.compile(rf"(?:[,:;.] ?|\(\w\) | (?:and|then) |[ .]please ){any_of('commands')} ")
 _QUESTION = re.compile(
     r"[,:;.] ?(?:\w+ )?(?:what|how (?:many|much))\b(?! to\b)| which (?:one )?of\b"
     r"|\.(?<=^.)(?:(?:\w+ )?(?:which|who|why|how|where)\b(?! to\b)"

@@ -1,0 +1,166 @@
+"""`itemlint serve` as an operator meets it. The tests share one process, since it takes a while to start."""
+
+import json
+import os
+import re
+import subprocess
+from contextlib import contextmanager, nullcontext
+from datetime import UTC, datetime, timedelta
+
+import httpx
+import psutil
+import pytest
+from playwright.sync_api import expect
+
+from itemlint.cli.commands.serve import serve
+from itemlint.cli.prefect_server import free_port
+from itemlint.errors import ConfigError
+from itemlint.home import Home
+from tests.support.flows import ITEMLINT, wait_for
+from tests.support.stores import rows
+
+pytestmark = pytest.mark.xdist_group("serve")
+
+HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](b)"
+NEW_YEAR = "0 0 1 1 *"
+
+
+class Site:
+    def __init__(self, folder):
+        self.home, self.config, self.port = Home(folder / "home"), folder / "audit.yaml", free_port()
+        self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "serve.log"
+        (folder / "items.csv").write_text(
+            "id,question,A,B,answer\n1,Is ice cold?,yes,no,A\n2,Is ice cold?,yes,no,A\n"
+        )
+        (folder / "answers.csv").write_text(f"id,{HOSTILE},plain\n1,A,B\n2,A,A\n")
+        self.edit("morning", NEW_YEAR)
+
+    def edit(self, name, cron):
+        benchmark = {"name": name, "path": "items.csv", "predictions": "answers.csv"}
+        draft = self.config.with_suffix(".new")
+        draft.write_text(json.dumps({"benchmarks": [benchmark], "schedule": cron}))
+        draft.replace(self.config)
+
+    def start(self):
+        arguments = [*ITEMLINT, "serve", self.config, "--home", self.home.root, "--port", str(self.port)]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(arguments, stdout=log, stderr=log, env=os.environ)
+        wait_for(lambda: "Ctrl-C stops" in self.log.read_text() or self.process.poll() is not None)
+        assert self.process.poll() is None, self.log.read_text()
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(60)
+
+    def api(self, path, body=None):
+        reply = httpx.request("GET" if body is None else "POST", f"{self.url}/api/{path}", json=body, timeout=60)
+        return reply.raise_for_status().json()
+
+    def deployment(self, name):
+        return self.api(f"deployments/name/audit/{name}")
+
+    def ended(self, name):
+        """Waits for a run of the deployment to end, and returns the runs that have."""
+        final = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
+        wanted = {"deployments": {"name": {"any_": [name]}}, "flow_runs": final}
+        return wait_for(lambda: self.api("flow_runs/filter", wanted))
+
+    def server(self):
+        children = psutil.Process(self.process.pid).children()
+        return next(child for child in children if "itemlint.cli.api_process" in child.cmdline())
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    site = Site(tmp_path_factory.mktemp("site"))
+    site.start()
+    yield site
+    site.stop()
+
+
+@contextmanager
+def patience():
+    expect.set_options(timeout=180_000)
+    yield
+    expect.set_options(timeout=None)
+
+
+def test_an_audit_is_started_watched_and_read_in_the_ui(site, page):
+    page.set_default_timeout(120_000)
+    page.goto(f"{site.url}/v2/deployments/deployment/{site.deployment('on-demand')['id']}/run")
+    page.get_by_role("button", name="Select checks").click()
+    page.get_by_role("option", name="duplicate").click()
+    page.keyboard.press("Escape")
+    with page.expect_response(re.compile("create_flow_run")) as created:
+        page.get_by_role("button", name="Submit").click()
+
+    page.goto(f"{site.url}/v2/runs/flow-run/{created.value.json()['id']}")
+    with patience():
+        expect(page.get_by_text("Auditing morning: 2 items")).to_be_visible()
+        (run,) = site.ended("on-demand")
+        assert (run["state_name"], run["parameters"]["checks"]) == ("Completed", ["duplicate"])
+        page.reload()
+        expect(page.get_by_text(re.compile(r"audit \d{4}-\d\d-\d\d \d\d:\d\d UTC")).first).to_be_visible()
+        page.get_by_role("tab", name="Task Runs").click()
+        expect(page.get_by_text("morning: rates, rankings and tests").first).to_be_visible()
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_role("heading", name="flaw-rates").click()
+        expect(page.get_by_role("row", name="duplicate 1 2 50.0%")).to_be_visible()
+        expect(page.get_by_role("row", name="writing 0 0 unchecked")).to_be_visible()
+        page.go_back()
+        page.get_by_role("heading", name="leaderboard").click()
+        expect(page.get_by_role("cell", name=HOSTILE, exact=True)).to_be_visible()
+
+
+def test_every_flow_has_a_deployment_and_no_form_takes_an_endpoint(site):
+    flows = {flow["id"]: flow["name"] for flow in site.api("flows/filter", {})}
+    offered = site.api("deployments/filter", {})
+    assert sorted(flows[deployment["flow_id"]] for deployment in offered) == [
+        "audit",
+        "audit",
+        "calibrate",
+        "repair",
+    ]
+    fields = {field for deployment in offered for field in deployment["parameter_openapi_schema"]["properties"]}
+    assert "judge" in fields
+    assert not fields & {"api_base", "config", "home"}
+
+
+def test_it_listens_on_loopback_and_other_origins_are_refused(site):
+    assert {c.laddr.ip for c in site.server().net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}
+    asking = {"Origin": "http://127.0.0.1:1", "Access-Control-Request-Method": "POST"}
+    assert (
+        "access-control-allow-origin" not in httpx.options(f"{site.url}/api/flows/filter", headers=asking).headers
+    )
+
+
+def test_the_schedule_fires_an_edited_config_after_the_server_was_killed(site):
+    site.server().kill()
+    site.edit("evening", "* * * * *")
+    wait_for(lambda: "now runs at" in site.log.read_text())
+    assert site.ended("nightly")[0]["state_name"] == "Completed"
+    assert rows(site.home, "select n_items from benchmarks where benchmark = 'evening'") == [(2,)]
+
+
+@pytest.mark.slow
+def test_the_schedule_outlives_a_restart(site):
+    site.edit("evening", NEW_YEAR)
+    site.stop()
+    site.start()
+    nightly = site.deployment("nightly")
+    assert not nightly["paused"]
+    assert [(entry["schedule"]["cron"], entry["active"]) for entry in nightly["schedules"]] == [(NEW_YEAR, True)]
+    later = {"expected_start_time": {"after_": (datetime.now(UTC) + timedelta(hours=1)).isoformat()}}
+    assert wait_for(lambda: site.api("flow_runs/filter", {"flow_runs": later}))
+
+
+@pytest.mark.parametrize(("auth", "served"), [("", []), ("user:password", ["0.0.0.0"])])
+def test_another_address_needs_auth(monkeypatch, auth, served):
+    hosts = []  # nothing is bound, even should the guard fail
+    monkeypatch.setattr(
+        "itemlint.cli.serving.serve_forever", lambda _config, _home, host, _port: hosts.append(host)
+    )
+    monkeypatch.setenv("PREFECT_SERVER_API_AUTH_STRING", auth)
+    with nullcontext() if auth else pytest.raises(ConfigError, match="PREFECT_SERVER_API_AUTH_STRING"):
+        serve(host="0.0.0.0")
+    assert hosts == served
