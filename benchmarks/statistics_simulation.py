@@ -47,7 +47,10 @@ def draw(rng, skills=SKILLS, passages=None):
     scores = (rng.random(logits.shape) < expit(logits)).astype(float)
     flawed = {flaw: rng.random(N_ITEMS) < FLAG_RATES.get(flaw, 0) for flaw in FLAWS}
     flawed["any"] = np.any(list(flawed.values()), axis=0)
-    flags = {flaw: Flags(mask, np.ones_like(mask), np.zeros_like(mask)) for flaw, mask in flawed.items()}
+    flags = {
+        flaw: Flags(mask, np.ones_like(mask), np.zeros_like(mask), np.zeros_like(mask))
+        for flaw, mask in flawed.items()
+    }
     return ScoreMatrix(
         pl.int_range(N_ITEMS, eager=True), MODELS, scores, flags, clusters, rng.integers(0, 5, N_ITEMS)
     )

@@ -14,7 +14,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from itemlint.cli.prefect_server import LOOPBACK, PrefectServer, free_port
-from itemlint.errors import StoreError
+from itemlint.errors import ConfigError, StoreError
 from itemlint.home import Home
 from itemlint.printable import printable
 
@@ -31,10 +31,26 @@ def run_flow(entrypoint: str, at: Home, /, **parameters: object) -> Any:
         logging.getLogger("itemlint").addHandler(_ProgressHandler())
         if server:
             server.wait_until_ready()
+        else:
+            require_server()
         result = asyncio.run(_result(flow, parameters))
     if isinstance(result, BaseException):
         raise result
     return result
+
+
+def require_server() -> None:
+    """For a server that this process did not start."""
+    import httpx
+    from prefect import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.read_flows(limit=1)
+    except (httpx.HTTPError, RuntimeError) as error:
+        refused = isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (401, 403)
+        cause = "refuses this run. Set PREFECT_API_AUTH_STRING" if refused else "does not answer. Check its address"
+        raise ConfigError(f"The Prefect server at {os.environ['PREFECT_API_URL']} {cause}.") from None
 
 
 def use_home(home: Home) -> None:
@@ -42,6 +58,8 @@ def use_home(home: Home) -> None:
     if not os.environ.get("PREFECT_API_URL"):
         os.environ["PREFECT_HOME"] = str(home.prefect)
         os.environ.setdefault("PREFECT_PROFILES_PATH", str(home.prefect / "profiles.toml"))
+        if auth := os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
+            os.environ["PREFECT_API_AUTH_STRING"] = auth
     os.environ["ITEMLINT_HOME"] = str(home.root)
     os.environ.setdefault("PREFECT_LOGGING_EXTRA_LOGGERS", "itemlint")
     os.environ.setdefault("PREFECT_LOGGING_LOGGERS_PREFECT_TASK_RUNS_LEVEL", "WARNING")  # no line per finished task

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from itemlint.cli.output import say
 from itemlint.cli.prefect_server import PrefectServer
-from itemlint.cli.runtime import served_url_file, server_claim, use_home
+from itemlint.cli.runtime import require_server, served_url_file, server_claim, use_home
 from itemlint.config.file import load_config
 from itemlint.config.schedule import ScheduleConfig
 from itemlint.errors import ConfigError, StoreError
@@ -31,6 +31,7 @@ def serve_forever(config_file: Path, home: Home, host: str, port: int) -> None:
 def _api(home: Home, host: str, port: int) -> Iterator[Callable[[], None]]:
     """Yields a function that returns once the server is up, and starts it again if it has died."""
     if os.environ.get("PREFECT_API_URL"):
+        require_server()
         yield lambda: None
         return
     with server_claim(home) as claimed:
@@ -46,8 +47,6 @@ def _api(home: Home, host: str, port: int) -> Iterator[Callable[[], None]]:
         }
         server = PrefectServer(home, host, port, settings)
         os.environ |= {"PREFECT_API_URL": f"{server.url}/api", "PREFECT_UI_URL": server.url}
-        if auth := os.environ.get("PREFECT_SERVER_API_AUTH_STRING"):
-            os.environ["PREFECT_API_AUTH_STRING"] = auth
 
         def keep_up() -> None:
             nonlocal server

@@ -38,6 +38,8 @@ class Benchmark:
     labels: Sequence[Label] = ()
     train_items: Sequence[Item] = ()
     rejected: Sequence[RejectedRow] = ()
+    n_items_rejected: int = 0
+    """Those of the rejected rows that were meant as items."""
     origin: str | None = None
     revision: str | None = None
     """The commit that a Hub dataset was pinned to."""

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 Family = Literal["contamination", "shortcut", "writing", "label_error", "duplicate"]
 FAMILIES: tuple[Family, ...] = get_args(Family)
+FLAWS = (*FAMILIES, "any")
 
 Status = Literal["flagged", "clear", "unchecked", "error"]
 

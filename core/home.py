@@ -12,7 +12,8 @@ class Home:
     @classmethod
     def at(cls, path: Path | str | None = None) -> "Home":
         """`path`, else `ITEMLINT_HOME`, else `.itemlint` in the working folder."""
-        return cls(Path(path or os.environ.get("ITEMLINT_HOME") or ".itemlint").expanduser().resolve())
+        chosen = path or os.environ.get("ITEMLINT_HOME") or ".itemlint"
+        return cls(Path(os.path.expanduser(chosen)).resolve())  # noqa: PTH111  (pathlib raises on a stray ~name)
 
     @property
     def database(self) -> Path:

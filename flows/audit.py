@@ -14,7 +14,7 @@ from itemlint.config.root import Config
 from itemlint.finding import FAMILIES
 from itemlint.flows.batch import fill_cache_by_batch
 from itemlint.flows.corpus import scan_corpus
-from itemlint.flows.ledger import Ledger
+from itemlint.flows.roster import Roster
 from itemlint.flows.states import close_dead_runs, final_state, run_name
 from itemlint.home import Home
 from itemlint.outcome import RunOutcome
@@ -26,7 +26,7 @@ from itemlint.tasks.gates.names import validate_gates
 from itemlint.tasks.gates.task import check_gates
 from itemlint.tasks.gates.webhook import notify
 from itemlint.tasks.ingest.task import ingest
-from itemlint.tasks.llm.engine import Engine
+from itemlint.tasks.llm.engine import BenchmarkCaller, Engine
 from itemlint.tasks.llm.task import ask_models
 from itemlint.tasks.report.task import write_report
 from itemlint.tasks.stats.task import materialize
@@ -58,37 +58,39 @@ async def audit(config: Config, home: str, wait_seconds: float = 0) -> State[Any
 
 
 async def audit_all(config: Config, store: Store) -> RunOutcome:
-    ledger = Ledger()
+    roster = Roster()
     benchmarks: list[Benchmark] = []
     for entry in config.benchmarks:
-        with ledger.attempt(entry.name):
+        with roster.attempt(entry.name):
             benchmarks.append(ingest(entry, config, store))
-    ledger.require_survivor()
+    roster.require_survivor()
 
     in_corpus = await scan_corpus(benchmarks, config, store.home)
     async with Engine(config, store.home) as engine:
         await fill_cache_by_batch(benchmarks, engine)
         for benchmark in benchmarks:
-            with ledger.attempt(benchmark.name):
+            with roster.attempt(benchmark.name):
                 others = [other for other in benchmarks if other is not benchmark]
                 llm = engine.caller(benchmark)
                 context = Context(benchmark, config, llm, others, in_corpus.get(benchmark.name, ()))
-                ledger.finish(benchmark.name, await audit_benchmark(context, engine, store))
-    ledger.require_survivor()
+                gaps = await audit_benchmark(context, llm, store)
+                roster.finish(benchmark.name, [*gaps, *llm.gaps()])
+    roster.require_survivor()
 
-    store.append({"benchmark_runs": ledger.rows()})
-    record_changes(store, ledger.finished)
-    failed_gates = check_gates(store, config, ledger.finished)
-    spent = str(engine.spent) if engine.spent.calls or engine.spent.cache_hits else None
-    return RunOutcome(store.run_id, ledger.finished, [*engine.stopped, *ledger.problems], failed_gates, spent)
+    store.append({"benchmark_runs": roster.rows()})
+    record_changes(store, roster.finished)
+    failed_gates = check_gates(store, config, roster.finished)
+    return RunOutcome(
+        store.run_id, roster.finished, [*engine.stopped, *roster.problems], failed_gates, engine.spent.summary
+    )
 
 
-async def audit_benchmark(context: Context, engine: Engine, store: Store) -> list[str]:
+async def audit_benchmark(context: Context, llm: BenchmarkCaller, store: Store) -> list[str]:
     """Returns what failed along the way."""
     benchmark, config = context.benchmark, context.config
     log.info("Auditing %s: %s items", benchmark.name, f"{len(benchmark.items):,}")
     with closing(Workspace(benchmark.name, config)) as workspace:
-        benchmark = await ask_models(benchmark, config, engine, workspace)
+        benchmark = await ask_models(benchmark, config, llm, workspace)
         workspace.add_inputs(benchmark)
         context = replace(context, benchmark=benchmark)
         inputs = inputs_digest(context, workspace)

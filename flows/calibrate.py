@@ -53,8 +53,7 @@ async def calibrate(
         for note in agreement.notes:
             log.warning("%s", note)
         store.append({"judge_agreement": agreement.rows})
-        spent = str(engine.spent) if engine.spent.calls or engine.spent.cache_hits else None
-        outcome = RunOutcome(store.run_id, [], [*engine.stopped, *agreement.problems], spent=spent)
+        outcome = RunOutcome(store.run_id, [], [*engine.stopped, *agreement.problems], spent=engine.spent.summary)
         publish(store, outcome)
     return final_state(outcome)
 

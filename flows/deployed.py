@@ -52,6 +52,6 @@ async def deployed_audit(
         max_cost: Spend at most this many US dollars. It can lower the config's ceiling, and not raise it.
     """
     config = overrides.only_benchmarks(deployed_config(judge), benchmarks)
-    ceiling = min((cost for cost in (max_cost, config.max_cost) if cost is not None), default=None)
-    config = overrides.with_settings(config, checks=checks or None, sample=sample, max_cost=ceiling)
+    config = overrides.with_lower_ceiling(config, max_cost)
+    config = overrides.with_settings(config, checks=checks or None, sample=sample)
     return await audit.fn(config, str(Home.at().root), LOCK_WAIT_SECONDS)

@@ -52,9 +52,7 @@ async def deployed_repair(
         max_cost: Spend at most this many US dollars. It can lower the config's ceiling, and not raise it.
     """
     config, home = deployed_config(judge), Home.at()
-    ceiling = min((cost for cost in (max_cost, config.max_cost) if cost is not None), default=None)
+    config = overrides.with_lower_ceiling(config, max_cost)
     with published(home) as query:
         order = Order(only_audited(query, [benchmark] if benchmark else []), mode, flaw or None, limit, add)
-    return await repair.fn(
-        overrides.with_settings(config, max_cost=ceiling), order, str(home.root), LOCK_WAIT_SECONDS
-    )
+    return await repair.fn(config, order, str(home.root), LOCK_WAIT_SECONDS)

@@ -45,7 +45,7 @@ class Section(BaseModel):
 
 def _absolute(path: str, info: ValidationInfo) -> str:
     base = (info.context or {}).get("base", Path.cwd())
-    return os.path.normpath(Path(base, Path(path).expanduser()))
+    return os.path.normpath(Path(base, os.path.expanduser(path)))  # noqa: PTH111  (pathlib raises on a stray ~name)
 
 
 def _locate(source: str, info: ValidationInfo) -> str:

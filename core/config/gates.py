@@ -5,9 +5,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from itemlint.config.base import OneOrMany, Section, suggest
-from itemlint.finding import FAMILIES
-
-FLAWS = (*FAMILIES, "any")
+from itemlint.finding import FLAWS
 
 
 class GateConfig(Section):

@@ -7,7 +7,9 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from itemlint.config.base import EnvName, Section, Url
 
-_SECRET = re.compile(r"(^|[_-])(key|key_id|token|secret|password|credentials|headers|authorization)$", re.I)
+_SECRET = re.compile(
+    r"(^|[_-]|api|access|auth)(key|key_id|token|secret|password|credentials|headers|authorization)$", re.I
+)
 _SET_ELSEWHERE = {
     "api_base": "set `api_base` beside `model`",
     "base_url": "set `api_base` beside `model`",
@@ -18,6 +20,12 @@ _SET_ELSEWHERE = {
     "timeout": "set `engine.timeout`",
     **dict.fromkeys(("model", "messages", "response_format", "stream", "n"), "itemlint sets it"),
 }
+
+
+def _names_in(value: JsonValue) -> list[str]:
+    if isinstance(value, dict):
+        return [*value, *_names_in(list(value.values()))]
+    return [name for member in value for name in _names_in(member)] if isinstance(value, list) else []
 
 
 class Price(Section):
@@ -54,9 +62,10 @@ class ModelConfig(Section):
     @field_validator("params")
     @classmethod
     def _only_model_parameters(cls, params: dict[str, JsonValue]) -> dict[str, JsonValue]:
-        for name in params:
+        for name in _names_in(params):
             if _SECRET.search(name):
                 raise ValueError(f"'{name}' would be stored with the run; name its variable in `api_key_env`")
+        for name in params:
             if name in _SET_ELSEWHERE:
                 raise ValueError(f"'{name}' cannot be set here: {_SET_ELSEWHERE[name]}")
         return params
@@ -81,6 +90,6 @@ class EngineConfig(Section):
     backoff: float = Field(default=0.5, ge=0)
     """The first wait between attempts is up to this many seconds, and each later one up to twice the last."""
     max_wait: float = Field(default=90, ge=0)
-    """The most seconds to wait for a provider that is down or sends Retry-After, before it is stopped for the run."""
+    """The most seconds to wait for a provider that is down or sends Retry-After, before it is stopped."""
     batch_wait: float = Field(default=3600, ge=0)
     """The most seconds that a run waits for its batches. The next run collects those that take longer."""

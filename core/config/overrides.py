@@ -40,7 +40,15 @@ def with_inputs(
         entry["predictions"] = [*entry.get("predictions", []), *predictions]
         entry["labels"] = [*entry.get("labels", []), *labels]
         entry |= {"name": name} if name else {}
-    return amend(config, {"benchmarks": entries})
+    changed = amend(config, {"benchmarks": entries})
+    audited = {benchmark.name for benchmark in changed.benchmarks}
+    for gate in config.gates if audited - known.keys() else ():
+        if gate.benchmarks and audited.isdisjoint(gate.benchmarks):
+            raise ConfigError(
+                f"The gate for {', '.join(gate.benchmarks)} would not apply to {', '.join(sorted(audited))}. "
+                "Give the benchmark that name with --name, or list it in the gate."
+            )
+    return changed
 
 
 def only_benchmarks(config: Config, names: Sequence[str]) -> Config:
@@ -69,6 +77,12 @@ def with_settings(config: Config, *, corpus: Sequence[str] | None = None, **sett
     if corpus:
         settings["contamination"] = _written(config.contamination) | {"corpus": corpus}
     return amend(config, {key: value for key, value in settings.items() if value is not None})
+
+
+def with_lower_ceiling(config: Config, max_cost: float | None) -> Config:
+    """A form may lower the config's budget, and not raise it."""
+    ceilings = [cost for cost in (max_cost, config.max_cost) if cost is not None]
+    return with_settings(config, max_cost=min(ceilings, default=None))
 
 
 def _written(section: Section) -> dict[str, Any]:

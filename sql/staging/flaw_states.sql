@@ -5,6 +5,7 @@ create table flaw_states (
     flaw varchar, -- A family, or any.
     flawed boolean, -- NULL where it is not known.
     counted boolean, -- Enters rates. An item whose checks were cut short stays out even if flagged, or the rate would lean up.
+    cut_short boolean, -- One of its checks failed or was deferred.
     circular boolean -- Flagged only because of the ranked models' own answers.
 );
 
@@ -20,7 +21,9 @@ with tallies as (
         count(*) filter (status in ('flagged', 'clear')) as n_ran,
         count(*) filter (status = 'flagged') as n_flagged,
         count(*) filter (status = 'flagged' and not from_predictions) as n_independent,
-        count(*) filter (status = 'error' or deferred) as n_cut_short
+        count(*) filter (status = 'error' or deferred) as n_cut_short,
+        -- A check that picks its items by the predictions takes the suspects. Leaving those out would lean the rate down.
+        count(*) filter ((status = 'error' or deferred) and not from_predictions) as n_missed_by_chance
     from findings
     where is_flaw
     group by benchmark, item_id, family
@@ -37,6 +40,7 @@ families as (
             when n_ran >= needed and n_cut_short = 0 then false
         end as flawed,
         settled is null and n_cut_short > 0 as cut_short,
+        settled is null and n_missed_by_chance > 0 as left_out,
         settled is null and n_flagged >= needed and n_independent < needed as circular
     from tallies
 ),
@@ -48,6 +52,7 @@ any_flaw as (
         'any' as flaw,
         case when bool_or(flawed) then true when not bool_or(cut_short) then bool_or(flawed) end as flawed,
         bool_or(cut_short) as cut_short,
+        bool_or(left_out) as left_out,
         coalesce(bool_and(circular) filter (flawed), false) as circular
     from families
     group by benchmark, item_id
@@ -68,7 +73,8 @@ select
     items.item_id,
     flaws.flaw,
     known.flawed,
-    known.flawed is not null and not known.cut_short as counted,
+    known.flawed is not null and not known.left_out as counted,
+    coalesce(known.cut_short, false) as cut_short,
     coalesce(known.circular, false) as circular
 from items
 cross join flaws

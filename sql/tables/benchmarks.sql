@@ -5,5 +5,6 @@ create table benchmarks (
     revision varchar, -- The commit that a Hub dataset was pinned to.
     origin varchar, -- Who wrote the items: exam, crowdsourced, generated or expert.
     n_items integer, -- Items read.
-    n_rejected integer -- Input rows set aside; see rejected_rows.
+    n_rejected integer, -- Input rows set aside; see rejected_rows.
+    n_items_rejected integer -- Those of them that were meant as items, and not as predictions or labels.
 );

@@ -20,15 +20,16 @@ with checks as (
         and check_id in (select check_id from findings where benchmark = $1 and is_flaw)
 )
 
-select n_items, n_checked, n_flagged, coalesce(n_cut_short, 0) > 0, hint,
+select flaw_rates.n_items, n_items_rejected, n_checked, n_flagged, coalesce(n_cut_short, 0) > 0, hint,
     if(n_checks_run < n_checks, format(' ({} of its {} checks ran)', n_checks_run, n_checks), '')
-from flaw_rates, checks
+from flaw_rates join benchmarks using (benchmark), checks
 where benchmark = $1 and flaw = $2
 """
 
 # A check about models has a row for each, and each must pass. Its row without a model only fills the gaps.
 _CHECK = """
-select n_items, n_checked, n_flagged, n_error + n_deferred > 0, unchecked_reason, coalesce(' for ' || model, '')
+select n_items, n_items_rejected, n_checked, n_flagged, n_error + n_deferred > 0, unchecked_reason,
+    coalesce(' for ' || model, '')
 from check_rates join benchmarks using (benchmark)
 where benchmark = $1 and check_id = $2
 qualify model is not null or count(model) over () = 0
@@ -38,6 +39,7 @@ order by model
 
 class Measure(NamedTuple):
     n_items: int
+    n_rejected: int
     n_checked: int
     n_flagged: int
     cut_short: bool
@@ -87,7 +89,7 @@ def _decide(store: Store, config: Config, gate: GateConfig, benchmark: str) -> V
 
 
 def _against(gate: GateConfig, measure: Measure) -> Verdict:
-    n_items, n_checked, n_flagged, cut_short, hint, remark = measure
+    n_items, n_rejected, n_checked, n_flagged, cut_short, hint, remark = measure
     rate = n_flagged / max(n_checked, 1)
     found = f"{n_flagged:,} of {n_checked:,} items ({rate:.2%}) are flagged{remark}"
     passed = False
@@ -101,6 +103,8 @@ def _against(gate: GateConfig, measure: Measure) -> Verdict:
         reason = f"{found}, and the limit is {gate.max_count:,}."
     elif n_checked / n_items < gate.min_coverage:
         reason = f"only {n_checked:,} of {n_items:,} items were checked. If that is as meant, lower `min_coverage`."
+    elif n_checked / (n_items + n_rejected) < gate.min_coverage:
+        reason = f"{n_rejected:,} of its rows could not be read, and so not checked. See rejected_rows."
     else:
         passed, reason = True, f"{found}."
     return Verdict(passed, reason, n_checked, n_flagged)

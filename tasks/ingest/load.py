@@ -51,6 +51,7 @@ def load_benchmark(
         labels=labels.labels,
         train_items=train.items,
         rejected=rejected,
+        n_items_rejected=len(found.rejected),
         origin=config.origin or found.origin,
         revision=found.revision,
         warnings=[*found.warnings, *train.warnings, *set_aside, *labels.warnings, *benchmark.warnings],

@@ -1,6 +1,7 @@
 """OpenAI's batch format: a JSON line per request, and one per reply, paired by `custom_id`."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -117,10 +118,22 @@ def keep_all(engine: Engine, lines: Iterable[Line], tried: dict[int, Fault | Non
     before = len(calls)
     for line in lines:
         if line.number not in tried and (call := calls.get(line.request_hash or "")):
-            tried[line.number] = keep(engine, call, line)
+            tried[line.number] = _from_another_model(call, line) or keep(engine, call, line)
             if tried[line.number] is None:
                 del calls[call.request_hash]
     return len(calls) < before
+
+
+def _from_another_model(call: ChatCall[Any], line: Line) -> Fault | None:
+    """Providers add a date to the name that was asked for, and drop its path."""
+    try:
+        replier = line.content["response"]["body"]["model"]
+        said, asked = (name.lower().rpartition("/")[2] for name in (replier, call.request.model.model))
+    except (AttributeError, TypeError, LookupError):
+        return None
+    if re.fullmatch(rf"{re.escape(asked.removesuffix('-latest'))}([-:@](latest|[\d-]{{3,}}))?", said):
+        return None
+    return Fault(Kind.UNREADABLE, f"it is from {replier}, and the request is for {call.request.model.model}")
 
 
 def _completion(content: dict[str, Any]) -> dict[str, Any]:

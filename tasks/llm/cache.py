@@ -27,6 +27,7 @@ create table if not exists replies (
     attempts integer not null
 );
 create table if not exists batched (request_hash text primary key, batch_id text not null) without rowid;
+create table if not exists failed (request_hash text primary key) without rowid;
 pragma user_version = {FORMAT};
 commit;
 """
@@ -99,6 +100,13 @@ class ReplyCache:
     def forget_batched(self, request_hashes: Iterable[str]) -> None:
         query = "delete from batched where request_hash in (select value from json_each(?))"
         self._run(query, json.dumps(list(request_hashes)))
+
+    def remember_failures(self, request_hashes: Iterable[str]) -> None:
+        """Requests that failed although their provider answered others."""
+        self._run("insert or ignore into failed select value from json_each(?)", json.dumps(list(request_hashes)))
+
+    def failed_before(self, request_hash: str) -> bool:
+        return bool(self._run("select 1 from failed where request_hash = ?", request_hash))
 
     def close(self) -> None:
         self._db.close()

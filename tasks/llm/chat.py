@@ -59,6 +59,7 @@ class ChatCall(Call[T]):
         self._dialect = dialect
         self._transport = transport
         self._refused_when_sent: set[str] = set()
+        self._suspected: set[str] = set()
         self._truncations = 0
         self._unreadable = 0
 
@@ -97,7 +98,7 @@ class ChatCall(Call[T]):
 
     def body(self, *, mark_prefix: bool = True) -> dict[str, Any]:
         """The request in OpenAI's format, without the model."""
-        refused = self._dialect.refused
+        refused = self._refused
         body: dict[str, Any] = {
             "messages": self._messages(mark_prefix),
             "max_completion_tokens" if "max_tokens" in refused else "max_tokens": self.max_tokens,
@@ -112,9 +113,12 @@ class ChatCall(Call[T]):
 
     async def send(self, timeout: float) -> Reply:
         model = self.request.model
-        self._refused_when_sent = set(self._dialect.refused)
+        self._refused_when_sent = self._refused
         arguments = {"model": model.model, **self.body(), **credentials(model), "timeout": timeout}
-        return self.reply_from(await self._transport.complete(arguments))
+        completion = await self._transport.complete(arguments)
+        # Only now is it known that the refusal was about the parameter, and not an echo of the item's words.
+        self._dialect.refused |= self._suspected
+        return self.reply_from(completion)
 
     def reply_from(self, completion: Mapping[str, Any], discount: float = 1) -> Reply:
         """Reads a chat completion in OpenAI's format. Tokens that it does not report are counted here."""
@@ -142,7 +146,7 @@ class ChatCall(Call[T]):
             return False
         avoidable = _REFUSABLE.keys() - self._refused_when_sent - self.request.model.params.keys()
         named = {name for name in avoidable if re.search(_REFUSABLE[name], str(fault), re.I)}
-        self._dialect.refused |= named
+        self._suspected |= named
         return bool(named)
 
     def _flaw(self, finish_reason: str | None, message: Mapping[str, Any], text: str) -> str | None:
@@ -158,17 +162,21 @@ class ChatCall(Call[T]):
         return None if text.strip() or self.request.accept_truncated else "the reply was empty"
 
     @property
+    def _refused(self) -> set[str]:
+        return self._dialect.refused | self._suspected
+
+    @property
     def _spells_schema(self) -> bool:
         """Some servers take a schema and ignore it. That is suspected after two bad replies and no good one."""
         follows = self._dialect.follows_schema
         suspected = follows is None and self._unreadable - self._truncations >= 2
-        return "response_format" in self._dialect.refused or follows is False or suspected
+        return "response_format" in self._refused or follows is False or suspected
 
     def _messages(self, mark_prefix: bool) -> list[dict[str, Any]]:
         system, user = self.request.system, self.request.user
         if self.schema and self._spells_schema:
             system = f"{system}\n\n{_SCHEMA_IN_WORDS}\n{self.schema}"
-        if not system or "system" in self._dialect.refused:
+        if not system or "system" in self._refused:
             return [{"role": "user", "content": f"{system}\n\n{user}" if system else user}]
         # Claude caches a prefix only where it is marked. Other providers do so unasked, and some refuse the mark.
         marked = [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]

@@ -42,6 +42,7 @@ class Endpoint:
         self._settings = config.engine
         self._key = key_env or "the provider's API key in the environment"
         self._unreadable: Counter[str] = Counter()
+        self._failures: set[str] = set()
         self._streak: Counter[Kind] = Counter()
         self._answered_at: float | None = None
         self._tripped_at: float | None = None
@@ -75,6 +76,11 @@ class Endpoint:
     def messages(self) -> list[str]:
         return [message for message in (self.stopped, *map(self._given_up, self._unreadable)) if message]
 
+    @property
+    def odd_failures(self) -> set[str]:
+        """The requests that failed in a run in which others were answered."""
+        return self._failures if self._answered_at is not None else set()
+
     def answered(self) -> None:
         if self._answered_at is None:
             self.window.resize(self.window.most)
@@ -85,7 +91,8 @@ class Endpoint:
     def ended_unreadable(self, purpose: str) -> None:
         self._unreadable[purpose] += 1
 
-    def failed(self, fault: Fault, sent_at: float) -> None:
+    def failed(self, fault: Fault, sent_at: float, request_hash: str) -> None:
+        self._failures.add(request_hash)
         if fault.kind is Kind.BUSY:
             self.window.halve(sent_at)
         if fault.kind in TRANSIENT and (fault.retry_after or 0) > self._settings.max_wait:

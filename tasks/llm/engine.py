@@ -3,10 +3,12 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing, suppress
 from typing import Any, NamedTuple, Self
 
 from itemlint.benchmark import Benchmark, Tables
 from itemlint.config.root import Config
+from itemlint.errors import StoreError
 from itemlint.hashing import digest
 from itemlint.home import Home
 from itemlint.item import Item
@@ -60,7 +62,10 @@ class Engine:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self.cache.close()
+        with closing(self.cache), suppress(StoreError):
+            for endpoint in self._endpoints.values():
+                if odd := endpoint.odd_failures & self._failed.keys():
+                    self.cache.remember_failures(odd)
         if not self.dry:
             await self._transport.close()
 
@@ -164,6 +169,7 @@ class BenchmarkCaller:
         self._name = benchmark.name
         self._ledger = Ledger()
         self._recorded = recorded
+        self._put_off = 0
         self._outside_sample: set[str] = set()
         if size := engine.config.sample:
             self._outside_sample.update(sorted((item.item_id for item in benchmark.items), key=engine.place)[size:])
@@ -176,6 +182,7 @@ class BenchmarkCaller:
             )
         call = engine.call(request)
         answer, receipt = await engine.resolve(call, self._name)
+        self._put_off += isinstance(answer, NoAnswer) and answer.kind == "deferred"
         if engine.dry and isinstance(answer, Answer):
             engine.hits[self._name, request.purpose, call.name] += 1
         if self._recorded and (receipt.attempts or (isinstance(answer, NoAnswer) and answer.kind == "error")):
@@ -210,9 +217,13 @@ class BenchmarkCaller:
     def tables(self) -> Tables:
         return self._ledger.tables()
 
+    def gaps(self) -> list[str]:
+        """Calls that wait for a budget, a price or a batch. Those outside the sample are not owed."""
+        return [f"{self._put_off:,} of its calls are left for the next run."] if self._put_off else []
+
     def warnings(self) -> list[str]:
         return [
             f"{count:,} of the calls to {model} for {purpose} failed, and the next run tries them again. "
             f"Most often: {cause}"
-            for purpose, model, count, cause, _ in self._ledger.failures()
+            for purpose, model, count, cause in self._ledger.failures()
         ]

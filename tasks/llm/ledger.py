@@ -46,15 +46,18 @@ class Ledger:
         if isinstance(call, ChatCall):
             self._insert("prompts", call.prompt_hash, call.request.system, call.schema, conflict="ignore")
 
-    def failures(self) -> list[tuple[str, str, int, str, int]]:
-        """Per purpose and model: how many calls that were sent failed, the commonest cause, and its count."""
+    def failures(self) -> list[tuple[str, str, int, str]]:
+        """Per purpose and model: how many calls that were sent failed, and the commonest cause."""
         return self._db.execute(
             """
             with causes as (
                 select purpose, model, error, count(*) as n from calls
                 where error is not null and attempts > 0 group by purpose, model, error
             )
-            select purpose, model, sum(n), error, max(n) from causes group by purpose, model order by purpose, model
+            select purpose, model, total, error from (
+                select purpose, model, sum(n) as total, error, max(n) from causes group by purpose, model
+            )
+            order by purpose, model
             """
         ).fetchall()
 

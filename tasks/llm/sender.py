@@ -35,6 +35,10 @@ class Spent:
     def dollars(self) -> float | None:
         return None if self.unpriced else self.known_dollars
 
+    @property
+    def summary(self) -> str | None:
+        return str(self) if self.calls or self.cache_hits else None
+
     def add(self, cost: float | None) -> None:
         self.known_dollars += cost or 0
         self.unpriced += cost is None
@@ -145,7 +149,9 @@ class Sender:
             fault = self.cleaned(error)
             if call.adapt(fault):
                 raise Fault(Kind.ADAPTED, str(fault)) from None
-            endpoint.failed(fault, sent_at)
+            # Once all else is cached, a few items that always fail would look like a provider that is down.
+            if fault.kind is Kind.BUSY or not self._cache.failed_before(call.request_hash):
+                endpoint.failed(fault, sent_at, call.request_hash)
             raise fault from None
         finally:
             latency = round(time.monotonic() - sent_at, 3)

@@ -7,15 +7,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from itemlint.finding import FAMILIES
+from itemlint.finding import FLAWS
 from itemlint.tasks.stats.clusters import item_clusters
 from itemlint.tasks.warehouse.workspace import Workspace
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-
-FLAWS = (*FAMILIES, "any")
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,7 @@ class Flags:
     flawed: Mask
     known: Mask
     circular: Mask
+    cut_short: Mask
 
     @property
     def independent(self) -> Mask:
@@ -74,7 +73,7 @@ def read_matrix(workspace: Workspace) -> ScoreMatrix:
 def _read_flags(workspace: Workspace, flaw: str) -> Flags:
     states = workspace.query(
         """
-        select flawed is true as flawed, flawed is not null as known, circular
+        select flawed is true as flawed, flawed is not null as known, circular, cut_short
         from flaw_states semi join ranked_scores using (item_id)
         where flaw = ? order by item_id
         """,

@@ -12,6 +12,8 @@ from itemlint.tasks.stats.ranks import best_ranks, kendall, spearman
 
 # Two models can only keep or swap their places, which is no correlation.
 MIN_MODELS = 3
+# Past this share, as with a small sample, most flawed items are still in, and "no shift" would mean nothing.
+MAX_CUT_SHORT = 0.5
 
 # Draws times items held at once, which keeps the work arrays to a few MB; and the fewest draws worth a product.
 BLOCK_CELLS = 200_000
@@ -67,6 +69,8 @@ def _why_undefined(before: Floats, after: Floats, flags: Flags) -> str | None:
         return f"The test needs {MIN_MODELS} ranked models, and there are {len(before)}."
     if not flags.known.any():
         return "The flaw was not checked."
+    if flags.cut_short.mean() > MAX_CUT_SHORT:
+        return f"Its checks were cut short on {flags.cut_short.sum():,} of {len(flags.cut_short):,} items."
     if not flags.flawed.any():
         return "No item is flagged."
     if flags.flawed.all():

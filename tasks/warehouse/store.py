@@ -33,10 +33,8 @@ class Store:
         self._record = record
         self._keep_runs = keep_runs
         entered = set(self.query("select run_id from runs")["run_id"])
-        self.unpublished_runs = [
-            run for run in Journal(home).records() if run.run_id not in {*entered, self.run_id}
-        ]
-        for run in (*self.unpublished_runs, record):
+        unpublished = [run for run in Journal(home).records() if run.run_id not in {*entered, self.run_id}]
+        for run in (*unpublished, record):
             self._number = self._enter(run)
 
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:

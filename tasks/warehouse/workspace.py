@@ -97,6 +97,7 @@ def _description(benchmark: Benchmark) -> pl.DataFrame:
             "origin": [benchmark.origin or benchmark.config.origin],
             "n_items": [len(benchmark.items)],
             "n_rejected": [len(benchmark.rejected)],
+            "n_items_rejected": [benchmark.n_items_rejected],
         }
     )
 

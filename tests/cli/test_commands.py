@@ -12,7 +12,7 @@ import pytest
 
 from itemlint.home import Home
 from tests.support.build import benchmark, item
-from tests.support.flows import command
+from tests.support.flows import ITEMLINT, command
 from tests.support.stores import publish, rows
 
 pytestmark = pytest.mark.xdist_group("example")
@@ -96,6 +96,14 @@ def test_bad_input_is_one_message_and_exit_code_2(home, arguments, message):
     done = command(*arguments, "--home", home.root)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert message in done.stderr
+
+
+def test_a_reader_that_leaves_early_is_no_failure(home):
+    publish(home)
+    arguments = [*ITEMLINT, "sql", "--format", "csv", "from range(100000)", "--home", home.root]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
 
 
 def test_the_command_line_loads_nothing_heavy():

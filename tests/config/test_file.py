@@ -47,7 +47,13 @@ def test_mistakes_are_named(load, text, message):
 
 
 @pytest.mark.parametrize(
-    "setting", ["api_key: sk-secret", "api_key_env: sk-secret", "api_base: 'http://me:sk-secret@127.0.0.1/v1'"]
+    "setting",
+    [
+        "api_key: sk-secret",
+        "api_key_env: sk-secret",
+        "params: {extra_body: {apiKey: sk-secret}}",
+        "api_base: 'http://me:sk-secret@127.0.0.1/v1'",
+    ],
 )
 def test_a_key_in_the_config_is_refused_and_not_repeated(load, setting):
     with pytest.raises(ConfigError) as refusal:

@@ -91,6 +91,13 @@ def test_garbage_replies_are_errors_and_the_run_is_incomplete(audit, llm_server,
     assert (state.is_failed(), state.name) == (True, "Incomplete")
 
 
+def test_an_audit_that_the_budget_cuts_short_is_incomplete(audit, llm_server, home, items):
+    judge = llm_server.judge(price={"input": 1, "output": 1})
+    assert audit(llm_server.config(benchmarks=items, judges=[judge], max_cost=0)).exit_code == ExitCode.INCOMPLETE
+    assert rows(home, "select status from benchmark_runs") == [("incomplete",)]
+    assert not llm_server.requests
+
+
 def test_one_failing_benchmark_does_not_stop_the_others(audit, home, items, tmp_path):
     outcome = audit(Config(benchmarks=[str(tmp_path / "gone.jsonl"), items]))
     assert outcome.exit_code == ExitCode.INCOMPLETE

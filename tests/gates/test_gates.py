@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from itemlint.config.file import load_config
-from itemlint.config.overrides import only_benchmarks
+from itemlint.config.overrides import only_benchmarks, with_inputs
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError
 from itemlint.finding import Finding
@@ -63,6 +63,20 @@ def test_any_needs_every_family_that_was_asked_for(home):
     assert gated(home, Config(**settings, checks=["duplicate"]), found) == []
     [message] = gated(home, Config(**settings, checks=["duplicate", "contamination"]), found)
     assert "contamination went unchecked" in message
+
+
+def test_an_item_that_cannot_be_read_does_not_slip_through(home):
+    config = Config(benchmarks=["bench.jsonl"], gates=[{"flaw": "duplicate", "max_rate": 1}])
+    bench = benchmark(ITEMS, n_items_rejected=2)
+    [message] = publish_audit(home, bench, FINDINGS, then=lambda store: check_gates(store, config, ["bench"]))
+    assert "2 of its rows could not be read" in message
+
+
+def test_a_file_under_another_name_does_not_slip_through():
+    config = Config(benchmarks=["a.csv"], gates=[{"flaw": "any", "max_count": 0, "benchmarks": "a"}])
+    with pytest.raises(ConfigError, match="--name"):
+        with_inputs(config, ["a_v2.csv"], None, [], [])
+    assert with_inputs(config, ["a_v2.csv"], "a", [], []).benchmarks[0].path.endswith("a_v2.csv")
 
 
 def test_a_failed_benchmark_does_not_pass_on_its_last_audit(home):

@@ -158,6 +158,17 @@ def test_import_names_each_bad_line_and_keeps_the_rest(llm_server, tmp_path):
         assert any(cause in refusal for refusal in imported.refused)
 
 
+def test_replies_of_another_model_are_refused(llm_server, tmp_path):
+    files = Files(llm_server, tmp_path)
+    files.export()
+    lines = [json.loads(line) for line in files.replies.read_text().splitlines()]
+    lines[0]["response"]["body"]["model"] += "-mini"
+    lines[1]["response"]["body"]["model"] += "-2026-01-31"
+    files.replies.write_text("\n".join(map(json.dumps, lines)))
+    (refusal,) = files.import_().refused
+    assert ":1: it is from" in refusal
+
+
 def test_the_wrong_file_is_refused_and_never_overwritten(llm_server, tmp_path):
     files = Files(llm_server, tmp_path)
     files.export()

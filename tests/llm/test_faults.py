@@ -9,6 +9,7 @@ import pytest
 
 from itemlint.tasks.llm.faults import Kind, classify
 from tests.llm.asking import ask
+from tests.support.build import item
 from tests.support.llm_server import DROP, HANG, Completion, Status, flaky, varied
 
 HANDFUL = 8
@@ -183,3 +184,21 @@ def test_retry_after_may_be_a_date_or_nonsense():
 
     assert 3000 < wait(formatdate(time.time() + 3600, usegmt=True)) <= 3600
     assert [wait("soon"), wait("nan"), wait("-5")] == [None, None, 0]
+
+
+@pytest.mark.parametrize("fault", [Status(500), Status(403, "flagged by moderation")])
+def test_items_that_always_fail_do_not_stop_the_judge_on_later_nights(llm_server, tmp_path, fault):
+    config, old = llm_server.config(concurrency=1), [item(n) for n in range(3)]
+    llm_server.script = lambda asked: fault if any(it.question == asked.user for it in old) else None
+    for it in old:
+        ask(config, tmp_path, [it, item(f"beside {it.item_id}")])
+    run = ask(config, tmp_path, old)
+    assert (run.values, run.engine.stopped) == (["error"] * 3, [])
+
+
+def test_a_refusal_that_echoes_one_item_changes_no_other_request(llm_server, tmp_path):
+    odd = item("odd", "At what temperature does water boil?")
+    llm_server.script = lambda asked: Status(400, f"invalid input: {asked.user}") if "boil" in asked.user else None
+    ask(llm_server.config(concurrency=1), tmp_path, [odd, *(item(n) for n in range(12))])
+    assert "boil" not in llm_server.requests[-1].user
+    assert {asked.body.get("temperature") for asked in llm_server.requests if "boil" not in asked.user} == {0}

@@ -56,6 +56,13 @@ def test_a_sample_gives_an_unbiased_rate():
     assert space.table("item_flaws")["shortcut"].sum() == 3
 
 
+def test_suspects_whose_review_is_put_off_stay_in_the_rate():
+    findings = said("suspect", "FFcccccccc") + said("review", "dde", from_predictions=True)
+    space = workspace(benchmark(ITEMS), {"label_error": findings})
+    rate = row(space, "flaw_rates", flaw="label_error")
+    assert (rate["n_checked"], rate["n_flagged"]) == (9, 2)
+
+
 def test_a_person_outranks_code_and_code_stays_queryable():
     labels = [Label("0", "writing", "rule", False)]
     space = workspace(benchmark(ITEMS, labels=labels), {"writing": said("rule", "F")})

@@ -119,4 +119,4 @@ def _guidance_test(completions: Sequence[Finding]) -> dict[str, object]:
     return {"n_completed": len(gains), **means, "p_value": p_value}
 
 
-CHECK = Check("memory", "contamination", run, lambda _: (COMPLETION, MASKED_CHOICE))
+CHECK = Check("memory", "contamination", run, lambda _: (COMPLETION, MASKED_CHOICE), is_flaw=False)

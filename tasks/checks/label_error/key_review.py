@@ -64,7 +64,7 @@ async def review_key(judge: ModelConfig, llm: Caller, item: Item) -> Finding:
     )
     source, mark = f"judge:{judge.name}", fingerprint(judge, prompt(CHECK_ID))
     if isinstance(answer, NoAnswer):
-        return answer.finding(item.item_id, CHECK_ID, source)._replace(fingerprint=mark)
+        return answer.finding(item.item_id, CHECK_ID, source)._replace(fingerprint=mark, from_predictions=True)
     review = answer.value
     kind = review.kind(frozenset(item.keys))
     right = [letter(at) for at in sorted(review.right)]

@@ -15,6 +15,7 @@ import polars as pl
 from itemlint.config.models import ModelConfig
 from itemlint.config.root import Config
 from itemlint.finding import Finding
+from itemlint.hashing import digest
 from itemlint.item import Item, letter
 from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
 from itemlint.tasks.checks.panel import with_majority
@@ -40,6 +41,8 @@ class Vote(NamedTuple):
     finding: Finding
     pick: str | None
     """The text of the choice that was picked, once the vote is decided."""
+    right: bool | None = None
+    """Whether the pick was the key. None where there is no pick."""
 
 
 async def run(context: Context) -> Outcome:
@@ -50,6 +53,8 @@ async def run(context: Context) -> Outcome:
         return await asyncio.gather(*(_vote(item, guesser, judge, context.llm) for guesser in guessers))
 
     polls = await context.llm.each(items, poll, "shortcuts")
+    seats = [_balanced([votes[seat] for votes in polls]) for seat in range(len(guessers))]
+    polls = [list(votes) for votes in zip(*seats, strict=True)]
     tallies = _tally(items, polls)
     if len(guessers) > 1:
         for seat in range(len(guessers)):
@@ -87,13 +92,15 @@ async def _vote(item: Item, guesser: ModelConfig, judge: ModelConfig, llm: Calle
         request_hashes=(guessed.request_hash,),
     )
     if pick != item.answer_text:
-        return Vote(finding, pick)
+        return Vote(finding, pick, right=False)
 
     judged = await matching.questions_match(item, guess.question, judge, llm)
     if isinstance(judged, NoAnswer):
         failed = judged.finding(item.item_id, CHECK_ID, source)
         return Vote(
-            failed._replace(fingerprint=mark, request_hashes=finding.request_hashes + failed.request_hashes), None
+            failed._replace(fingerprint=mark, request_hashes=finding.request_hashes + failed.request_hashes),
+            None,
+            right=True,
         )
     verdict = "matches the real one" if judged.value.matches else "is not the real one"
     decided = finding._replace(
@@ -102,7 +109,23 @@ async def _vote(item: Item, guesser: ModelConfig, judge: ModelConfig, llm: Calle
         details={**(finding.details or {}), "match_reason": judged.value.reason, "match_fingerprint": match_mark},
         request_hashes=(guessed.request_hash, judged.request_hash),
     )
-    return Vote(decided, pick)
+    return Vote(decided, pick, right=True)
+
+
+def _balanced(votes: Sequence[Vote]) -> list[Vote]:
+    """Only right picks need the second call, and only they can be flagged. While some of them lack it, the same
+    share of the wrong picks is set aside, or the rate would lean towards zero.
+    """
+    undecided = [vote.pick is None for vote in votes if vote.right]
+    wrong = sorted((vote.finding.item_id for vote in votes if vote.right is False), key=digest)
+    aside = set(wrong[: round(len(wrong) * sum(undecided) / max(1, len(undecided)))])
+    reason = "Set aside to keep the rate fair, while some right picks have no verdict. Run again."
+    return [
+        Vote(vote.finding._replace(status="unchecked", evidence=reason, deferred=True), None)
+        if vote.finding.item_id in aside
+        else vote
+        for vote in votes
+    ]
 
 
 def guess_request(item: Item, guesser: ModelConfig, judge: ModelConfig) -> Request[Guess]:

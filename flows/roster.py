@@ -11,7 +11,7 @@ from itemlint.errors import InputError, ItemlintError, StoreError
 log = logging.getLogger(__name__)
 
 
-class Ledger:
+class Roster:
     def __init__(self) -> None:
         self._tried: set[str] = set()
         self._failed: dict[str, str] = {}
