@@ -19,7 +19,8 @@ _DEAD_RUNS = """
 select flow_run_id, message
 from runs
 where flow_run_id is not null and run_id <> ? and run_number > (
-    select coalesce(max(run_number), 0) from runs where flow_run_id is not null and status not in ('crashed', 'failed')
+    select coalesce(max(run_number), 0) from runs
+    where flow_run_id is not null and status not in ('crashed', 'failed')
 )
 """
 

@@ -22,6 +22,17 @@ def shift(answers, flagged, **finding):
     return keyed(audited(bench, {"label_error": said}), "ranking_shifts", "flaw")
 
 
+def test_a_small_sample_is_no_test():
+    items = [build.item(n) for n in range(6)]
+    bench = build.benchmark(items, answers={"a": "AAAAAA", "b": "AAAABB", "c": "ABBBBB"})
+    said = [
+        Finding("0", "judge", "flagged"),
+        *(Finding(str(n), "judge", "unchecked", deferred=True) for n in range(1, 6)),
+    ]
+    row = keyed(audited(bench, {"shortcut": said}), "ranking_shifts", "flaw")["shortcut"]
+    assert (row["p_value"], row["reason"]) == (None, "Its checks were cut short on 5 of 6 items.")
+
+
 def test_ranks_and_correlations_match_scipy():
     rng = np.random.default_rng(0)
     for before, after in rng.integers(0, 6, (50, 2, 9)).astype(float):

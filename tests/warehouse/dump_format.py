@@ -4,6 +4,7 @@ Run it once for each new format, on a home with two or more audits. The script o
 """
 
 import sys
+from pathlib import Path
 
 from itemlint.home import Home
 from itemlint.tasks.warehouse.connection import open_published
@@ -20,7 +21,7 @@ def main():
             print(definition)
             for row in db.sql(f"select columns(*)::varchar from {name} order by all limit {ROWS}").fetchall():
                 cells = ("null" if cell is None else "'" + cell.replace("'", "''") + "'" for cell in row)
-                print(f"insert into {name} values ({', '.join(cells)});")
+                print(f"insert into {name} values ({', '.join(cells)});".replace(str(Path.cwd()), "/project"))
 
 
 if __name__ == "__main__":
