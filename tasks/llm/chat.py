@@ -116,7 +116,6 @@ class ChatCall(Call[T]):
         self._refused_when_sent = self._refused
         arguments = {"model": model.model, **self.body(), **credentials(model), "timeout": timeout}
         completion = await self._transport.complete(arguments)
-        # Only now is it known that the refusal was about the parameter, and not an echo of the item's words.
         self._dialect.refused |= self._suspected
         return self.reply_from(completion)
 
@@ -146,7 +145,9 @@ class ChatCall(Call[T]):
             return False
         avoidable = _REFUSABLE.keys() - self._refused_when_sent - self.request.model.params.keys()
         named = {name for name in avoidable if re.search(_REFUSABLE[name], str(fault), re.I)}
+        # An error may quote the item. Words that the item holds too bind other calls only once this one gets through.
         self._suspected |= named
+        self._dialect.refused |= {name for name in named if not re.search(_REFUSABLE[name], self.text, re.I)}
         return bool(named)
 
     def _flaw(self, finish_reason: str | None, message: Mapping[str, Any], text: str) -> str | None:

@@ -15,8 +15,6 @@ from tests.support.build import benchmark, item
 from tests.support.flows import ITEMLINT, command
 from tests.support.stores import publish, rows
 
-pytestmark = pytest.mark.xdist_group("example")
-
 # Loaded by every Python process of the run. It notes each address, and lets only loopback through.
 WATCHER = """
 import os, sys

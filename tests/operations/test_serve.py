@@ -19,8 +19,6 @@ from itemlint.home import Home
 from tests.support.flows import ITEMLINT, wait_for
 from tests.support.stores import rows
 
-pytestmark = pytest.mark.xdist_group("serve")
-
 HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](b)"
 NEW_YEAR = "0 0 1 1 *"
 
