@@ -47,7 +47,7 @@ def enlarge(data, folder, times):
                 row = item | (changed if copy else {}) | {"question_id": item["question_id"] + copy * step}
                 print(json.dumps(row), file=file)
     answers = pl.read_parquet(data / "predictions.parquet")
-    copies = [answers.with_columns(pl.col("question_id").cast(pl.Int64) + copy * step) for copy in range(times)]
+    copies = [answers.with_columns(pl.col("id").cast(pl.Int64) + copy * step) for copy in range(times)]
     pl.concat(copies).write_parquet(folder / "predictions.parquet")
     return folder
 
