@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from itemlint.item import letter
@@ -67,11 +68,13 @@ def are_marked(value: Any) -> bool:
 
 
 def split_inline(text: str) -> tuple[str, Choices] | None:
-    """The stem and the choices of a text that ends in lines labelled A, B and so on."""
+    """The stem and the choices of a text that ends in lines labelled A, B and so on, or in a list of "Options:"."""
     lines = re.sub(r"\n[ \t]*(?:Answer|A) ?:$", "", text.rstrip()).split("\n")
     starts = [n for n, line in enumerate(lines) if _label(line) == "A"]
     if not starts:
-        return None
+        stem, heading, listed = "\n".join(lines).rpartition("\nOptions:\n- ")
+        dashed = tuple(text.strip() for text in listed.split("\n- "))
+        return (stem.rstrip(), Choices(dashed)) if heading and len(dashed) > 1 else None
     texts: list[str] = []
     for line in lines[starts[-1] :]:
         if _label(line) == letter(len(texts)):
@@ -80,6 +83,13 @@ def split_inline(text: str) -> tuple[str, Choices] | None:
             texts[-1] += f"\n{line}"
     stem = re.sub(r"(?:Options|Choices|Answer Choices):$", "", "\n".join(lines[: starts[-1]]).rstrip()).rstrip()
     return (stem, Choices(tuple(text.rstrip() for text in texts))) if len(texts) > 1 else None
+
+
+def closing_lines(last_choices: Sequence[str]) -> str:
+    """The lines that follow the last choice in every item of a file: an instruction, and no part of the choice."""
+    backwards = [text.split("\n")[:0:-1] for text in set(last_choices)]
+    shared = takewhile(lambda lines: len(set(lines)) == 1, zip(*backwards, strict=False))
+    return "".join(f"\n{lines[0]}" for lines in reversed(list(shared))) if len(backwards) > 1 else ""
 
 
 def is_lettered(texts: Sequence[str]) -> bool:

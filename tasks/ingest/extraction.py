@@ -1,28 +1,43 @@
 """Which choice a model's free text names. Where that is in doubt the answer is unparsed: nothing is guessed."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
+from itemlint.item import letter
+
 _THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_MARKUP = re.compile(r"\\(?:text\w*|math\w+|boxed)\b|\\[()\[\]]|[*_`${}\"“”]|</?\w+>")
+_MARKUP = re.compile(r"\\(?:text\w*|math\w+|boxed)\b|\\[()\[\]]|[*_`${}\"“”【】「」]|</?(?![A-Z]>)\w+>")
+_TOKEN = re.compile(r"<\|\w+\|>")
+_FULL_WIDTH = re.compile("[Ａ-Ｚ]")
 _CUE = re.compile(
-    r"(?<!incorrect )(?<!wrong )\b(?:answer|(?:correct|best|right) (?:option|choice))"
-    r"(?:(?:\s+to\s[^.:\n]{0,60}?)?\s+(?:is|would be|should be|must be|will be)\b\s*:?|\s*[:=：]|\s+-\s)"
-    r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b:?|答案\s*[是为]?\s*[:：]?",
+    r"(?<!incorrect )(?<!wrong )(?<!n't think the )(?<!not think the )"
+    r"\b(?:answer(?: choice| option| letter)?|(?:correct|best|right) (?:option|choice))"
+    r"(?:(?:\s+to\s[^.:\n]{0,60}?)?\s+(?:is|would be|should be|must be|will be)\b\s*:?|'?\s*[:=：]|\s+[-–—]\s)"
+    r"|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with)\b:?|答案\s*[是为]?\s*[:：]?|故选"
+    r"|(?:antwort|réponse|respuesta|resposta|risposta|jawaban|jibu|ответ|答え|정답|답변|الإجابة|उत्तर)\s*[:：]",
     re.IGNORECASE,
 )
 _BOXED = re.compile(r"\\boxed\s*\{((?:[^{}]|\{[^{}]*\})*)\}|<answer>([^<]*)</answer>", re.IGNORECASE)
-_VERDICT = re.compile(r"(?<![\w'])\(?([A-Z])\)? is (?:the )?(?:correct|right|best)\b")
+# Not "Vitamin C is best", nor "neither A nor B is correct".
+_VERDICT = re.compile(
+    r"(?:^|[.,:;] +|\b(?i:option|choice|answer|so|thus|hence|therefore|that|think|only) +|(?<!or)(?<!and) (?=\())"
+    r"\(?([A-Z])\)? is (?:the )?(?:correct|right|best)\b",
+    re.MULTILINE,
+)
 _OPENING = re.compile(
-    r"(?:(?i:therefore|thus|clearly|probably|most likely|definitely),?\s+)?"
+    r"(?:(?i:therefore|thus|clearly|probably|(?:most )?likely|definitely),?\s+)?"
     r"(?P<named>(?i:the\s+)?(?i:option|choice|letter)\s+)?(?P<open>[(\[（]\s*)?(?P<letter>[A-Za-z]{1,2})(?![A-Za-z0-9])"
 )
 _ANOTHER = re.compile(
-    r"[)\]]?[ \t]*(?:,|/|&|,?[ \t]*(?:or|and)\b)[ \t]*(?:\(([A-Z])\)|([A-Z])(?![\w'’]))(?P<after> [a-z])?"
+    r"[)\]]?[ \t]*(?:[,/&、和或]|,?[ \t]*(?:or|and)\b|[; ](?= ?[A-Z]\.?$))"
+    r"[ \t]*(?:\(([A-Z])\)|([A-Z])(?![\w'’]))(?P<after> [a-z])?",
+    re.MULTILINE,
 )
 # After these words, "A" and "I" are a choice's letter and not the start of a sentence.
 _AFTER_A_LETTER = re.compile(r"\s+(?:because|since|as|is|and|which|given|based|due|for|with)\b")
 _NEXT_QUESTION = re.compile(r"(?<=\S)\s*\n(?=(?:Question|Q) ?:)")
+_CLAUSE_END = re.compile(r"(?<!\d)\.\s|,?\s+(?:because|since)\b")
 _WINDOW = 2000
 
 
@@ -32,6 +47,7 @@ def extract_answer(text: str, choices: Sequence[str]) -> int | None:
     The last stated answer counts. Without a statement, the reply must open with a letter or be a choice's text.
     """
     text = _THINKING.sub("", text).rpartition("</think>")[2]
+    text = _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), _TOKEN.sub("", text))
     # A base model may go on to ask itself the next question, and answer that too.
     answers = (_answer(part.strip(), choices) for part in _NEXT_QUESTION.split(text, maxsplit=1))
     return next((position for position in answers if position is not None), None)
@@ -70,8 +86,10 @@ def _only(positions: list[int], choices: Sequence[str]) -> int | None:
 
 
 def _bare_letter(text: str, choices: Sequence[str]) -> int | None:
-    match = re.fullmatch(r"[(\['\s]*([A-Za-z]|[A-Z]{2})[)\].:'\s]*", _plain(text[:_WINDOW]))
-    return _only([_position(match[1])], choices) if match else None
+    match = re.fullmatch(r"[(\[<'\s]*([A-Za-z]|[A-Z]{2})[)\]>.:'\s]*", _plain(text[:_WINDOW]))
+    if not match or (match[0].islower() and match[0].rstrip(".") in map(_plain, choices)):  # the number e
+        return None
+    return _only([_position(match[1])], choices)
 
 
 def _fold(text: str) -> str:
@@ -96,8 +114,13 @@ def _named(text: str, choices: Sequence[str], stated: bool) -> list[int]:
     plain = _plain(text).lstrip(": \n'")
     match = _OPENING.match(plain)
     if not match or (len(match["letter"]) > 1 and (len(choices) <= 26 or not match["letter"].isupper())):
-        return []
+        position = _by_text(_CLAUSE_END.split(line, maxsplit=1)[0], choices) if stated else None
+        return [] if position is None else [position]
     name, rest = match["letter"], plain[match.end() :]
+    if name.isupper() and _by_text(rest.lstrip(",).:] "), choices) == _position(name):
+        return [_position(name)]
+    if worded := _opening_choices(plain, choices):
+        return worded
     if (other := _ANOTHER.match(rest)) and not (other["after"] and other[2] in ("A", "I")):
         return [_position(name), _position(other[1] or other[2])]
     if name.islower() and not stated:  # "(a) First, ..." opens the answer to a question in parts
@@ -105,6 +128,17 @@ def _named(text: str, choices: Sequence[str], stated: bool) -> list[int]:
     if not _is_letter(name, rest, bool(match["named"]), stated):
         return []
     return [_position(name)] if stated else [_position(name), *_listed(plain, choices)]
+
+
+def _opening_choices(text: str, choices: Sequence[str]) -> list[int]:
+    """Those like "B cells" or "E. coli" that `text` opens with, so that its first letter is no label."""
+    return [
+        n
+        for n, choice in enumerate(choices)
+        if re.match(r"[B-HJ-Z] [a-z]{2}|[A-Z]\. [a-z]{2}", choice)
+        and not choice.startswith(f"{letter(n)}. ")
+        and re.match(rf"{re.escape(choice.rstrip('. '))}(?!\w)", text)
+    ]
 
 
 def _is_letter(name: str, rest: str, named: bool, stated: bool) -> bool:

@@ -1,5 +1,6 @@
 """A table of items, with what its file adds: side keys, columns for a file without a header, and clear refusals."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path, PurePath
@@ -18,6 +19,7 @@ from itemlint.tasks.ingest.parsing import Parsed, looks_like_key, parse_items, u
 from itemlint.tasks.ingest.splits import split_name
 
 _MAPPING_HINT = "Name the columns under `columns:` in the config (question, choices, answer)."
+_PICTURE = re.compile(r"(image|img|picture|figure)(s|\d+|path|url|file)?")
 _SIDE_FILES = ("{}-labels.lst", "{}_labels.lst", "{}-labels.txt", "{}_labels.txt", "{}.labels")
 
 
@@ -36,6 +38,7 @@ def parse_file(blob: Blob, table: Table, config: BenchmarkConfig, if_ambiguous: 
     if config.columns.choices is None:
         _require_choices(table, parsed)
     _choose_split(table, parsed, config.split)
+    _warn_of_pictures(table, parsed)
     open_ended = [record.line for record, item in parsed.entries if item.reference is not None]
     if open_ended and any(item.choices for _, item in parsed.entries):
         parsed.warnings.append(
@@ -108,12 +111,30 @@ def _require_choices(table: Table, parsed: Parsed) -> None:
     if (
         not references
         or 2 * sum(map(looks_like_key, references)) > len(references)
-        or (small_numbers and (lists or numbered))
+        or (small_numbers and (lists or numbered or parsed.drafts[0].layout.keys == ("label",)))
+        or _answers_are_choices(parsed)
         or any(references[0] in (value.values() if isinstance(value, dict) else value) for value in lists)
     ):
         raise UnknownLayout(
             f"{table.file}: no choices found among the columns: {', '.join(table.columns[:20])}. {_MAPPING_HINT} "
             "For open-ended items, set `choices: []` there."
+        )
+
+
+def _answers_are_choices(parsed: Parsed) -> bool:
+    """Lists of accepted answers vary in length, or repeat themselves. Lists of choices do neither."""
+    cells = [unpack(draft.key_cells.get("answers")) for draft in parsed.drafts]
+    sizes = {len(cell) if isinstance(cell, list) and len(set(map(str, cell))) == len(cell) else 0 for cell in cells}
+    return len(cells) > 1 and len(sizes) == 1 and min(sizes) > 1
+
+
+def _warn_of_pictures(table: Table, parsed: Parsed) -> None:
+    if not (columns := [name for name in table.columns if _PICTURE.fullmatch(squash(name))]):
+        return
+    if n := sum(any(not is_blank(record.fields.get(name)) for name in columns) for record, _ in parsed.entries):
+        parsed.warnings.append(
+            f"{table.file}: {n:,} of {len(parsed.entries):,} items have a picture, which is not read. "
+            "Checks and judges see only their text."
         )
 
 

@@ -26,6 +26,8 @@ _CONVENTIONS: dict[str, KeyFormat] = {
 _AGIEVAL_QUERY = re.compile(
     r"(.*?)Q: (.*) Answer Choices: [^\0]*\nA: Among A through [A-Z], the answer is", re.DOTALL
 )
+_CODE = re.compile(r"[!-~]+$")  # a file's name or an id
+_COPA = {"cause": "What was the cause?", "effect": "What was the effect?"}
 _WRAPPERS = ("question", "row", "item", "data", "doc")
 
 
@@ -105,6 +107,10 @@ def read_draft(fields: Mapping[str, Any], columns: Columns) -> Draft:
     question, found = text(layout.question, "the question") or "", _choices(flat, layout)
     if question.endswith("the answer is") and (templated := _AGIEVAL_QUERY.fullmatch(question)):
         question = "\n\n".join(filter(None, templated.groups()))
+    if layout.question == "question" and question in _COPA and layout.passage == "premise":
+        question = _COPA[question]
+    if layout.passage and isinstance(lines := flat.get(layout.passage), list):  # a dialogue's turns
+        flat[layout.passage] = "\n".join(as_text(line, "a line of the passage") for line in lines)
     category = flat.get(layout.category or "")
     return Draft(
         layout,
@@ -130,13 +136,13 @@ def _choices(flat: dict[str, Any], layout: Layout) -> Choices:
 
 
 def find_layout(flat: Mapping[str, Any], columns: Columns) -> Layout:
-    present = frozenset(flat)
+    present = frozenset(flat) - _no_passages(flat, columns)
     marked = "answers" in flat and choices.are_marked(flat["answers"])
     if not (given := columns.model_dump(exclude_none=True) if columns.model_fields_set else {}):
         return _recognise(present, None, marked)
     for role in ("question", "choices"):
         for name in [given[role]] if isinstance(given.get(role), str) else given.get(role, [])[:1]:
-            if squash(name) not in present:
+            if squash(name) not in flat:
                 raise RowError(f"`columns.{role}` names '{name}', which is no column; {suggest(name, [*flat])}")
     taken = {squash(name) for name in columns.names()}
     found = _recognise(present - taken, squash(columns.question) if columns.question else None, marked)
@@ -150,6 +156,16 @@ def find_layout(flat: Mapping[str, Any], columns: Columns) -> Layout:
     return Layout(**vars(found) | changes)
 
 
+def _no_passages(flat: Mapping[str, Any], columns: Columns) -> set[str]:
+    """LogiQA's `text` is its passage; elsewhere it is the whole prompt, or the stem itself."""
+    if not (maybe := [name for name in names.MAYBE_PASSAGE if name in flat]):
+        return set()
+    stem = squash(columns.question) if columns.question else first(names.STEM, flat)
+    words = str(flat.get(stem or "")).strip()
+    texts = {name: flat[name] for name in maybe if name not in (stem, "premise")}
+    return {name for name, text in texts.items() if not isinstance(text, str) or words in text or _CODE.match(text)}
+
+
 @lru_cache(maxsize=256)
 def _recognise(present: frozenset[str], question: str | None, marked: bool) -> Layout:
     """`marked` says that the field `answers` holds choices with the right one marked."""
@@ -161,7 +177,9 @@ def _recognise(present: frozenset[str], question: str | None, marked: bool) -> L
     keys = [name for name in names.KEY if name in present and name not in found and not right]
     if "errortype" in present and len(keys) > 1:  # a reviewer's `correct_answer` is a label, not a second key
         keys = keys[:1]
-    passage = first(names.PASSAGE, present) or ("premise" if "premise" in present else None)
+    passage = first(names.PASSAGE + names.MAYBE_PASSAGE, present)
+    if question == "input" and "instruction" in present:  # the two are one prompt
+        passage = passage or "instruction"
     return Layout(
         question,
         first(names.ID, present),

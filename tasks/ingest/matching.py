@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz import fuzz
 
 from itemlint.item import Item, letter
+from itemlint.tasks.ingest.cells import as_flag
 from itemlint.tasks.ingest.choices import strip_letters
 from itemlint.tasks.ingest.parsing import looks_like_key
 
@@ -82,7 +83,9 @@ class Matcher:
         self._index()
         stem, choices = _content(seen)
         same = self._by_content.get((stem, choices)) or [
-            item for item in self._by_stem.get(stem, ()) if not choices or _content(item)[1] == choices
+            item
+            for item in self._by_stem.get(stem, ())
+            if not choices or not item.choices or _content(item)[1] == choices
         ]
         if not same and in_prompt:
             same = self._inside(stem, choices)
@@ -133,6 +136,8 @@ def _distance(seen: Item, match: Match, named: Item | None, used: Counter[int]) 
 def _compare(seen: Item, item: Item) -> Match:
     if not seen.choices:
         return Match(item, tuple(range(len(item.choices))), "key" if _other_answer(seen.reference, item) else None)
+    if not item.choices:
+        return Match(item, difference="key" if _other_offered_answer(seen, item.reference) else None)
     order = order_of(seen, item)
     if order is None:
         return Match(item, difference="choices")
@@ -146,6 +151,19 @@ def _other_answer(given: str | None, item: Item) -> bool:
     if item.choices:
         return looks_like_key(given) and re.sub(r"\W", "", given).upper() not in map(letter, item.keys)
     return normal(given) != normal(item.answer)
+
+
+def _other_offered_answer(seen: Item, reference: str | None) -> bool:
+    """Whether an open-ended item's reference is one of the choices that a tool offered, but not its key."""
+    if reference is None or not seen.keys:
+        return False
+    flag = as_flag(reference)
+    same = [
+        n
+        for n, text in enumerate(seen.choices)
+        if normal(text) == normal(reference) or (flag is not None and as_flag(text) == flag)
+    ]
+    return bool(same) and set(same).isdisjoint(seen.keys)
 
 
 def order_of(seen: Item, item: Item) -> tuple[int, ...] | None:

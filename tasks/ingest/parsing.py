@@ -11,7 +11,7 @@ from itemlint.errors import InputError
 from itemlint.item import Item, RejectedRow, letter
 from itemlint.tasks.ingest import keys
 from itemlint.tasks.ingest.cells import RowError, as_text, check_nesting, is_blank
-from itemlint.tasks.ingest.choices import is_lettered, strip_letters
+from itemlint.tasks.ingest.choices import closing_lines, is_lettered, strip_letters
 from itemlint.tasks.ingest.containers.table import Record, Table, rejection
 from itemlint.tasks.ingest.keys import Cell, Keys
 from itemlint.tasks.ingest.layout import Draft, flatten, read_draft
@@ -100,10 +100,13 @@ def _draft(table: Table, record: Record, config: BenchmarkConfig) -> Draft:
 
 
 def _settle_choices(parsed: Parsed) -> None:
-    inline = [draft for draft in parsed.drafts if draft.inline]
-    if 2 * len(inline) > len(parsed.drafts):
-        for draft in inline:
-            draft.question, draft.choices = draft.inline or (draft.question, draft.choices)
+    inline = [(draft, *draft.inline) for draft in parsed.drafts if draft.inline]
+    if 2 * len(inline) <= len(parsed.drafts):  # among open-ended items, "(a)" and "(b)" may be a question's parts
+        inline = [each for each in inline if any(looks_like_key(str(key)) for key in each[0].key_cells.values())]
+    closing = closing_lines([choices.texts[-1] for _, _, choices in inline])
+    for draft, stem, choices in inline:
+        *rest, last = choices.texts
+        draft.question, draft.choices = stem, choices._replace(texts=(*rest, last.removesuffix(closing).rstrip()))
     lettered = [draft for draft in parsed.drafts if is_lettered(draft.choices.texts)]
     for draft in lettered:
         texts = strip_letters(draft.choices.texts, usual=2 * len(lettered) > len(parsed.drafts))

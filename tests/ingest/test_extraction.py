@@ -16,6 +16,16 @@ READ = {
             "b) 11",
         ),
         *("Option B is correct.", "I would choose B, since A is odd.", "Let me see.\n\n**B**", "The answer is 11"),
+        *(
+            "Answer: B<|eot_id|>",
+            "Answer: <B>",
+            "{'answer': 'B'}",
+            "答案：【Ｂ】",
+            "故选B。",
+            "Réponse : B",
+            "정답: B",
+        ),
+        *("The correct answer choice is B.", "Answer — B", "The answer is likely B.", "So B is the best."),
         "<think>The answer is A.</think>B",
         "The answer is (B).\n\nQuestion: And now?\nAnswer: C",
         "The answer is B. The incorrect answer is A.",
@@ -43,6 +53,8 @@ READ = {
         *("Answer: Z", "The answer is A or B", "The answer is (A) and (C).", "The answer is not B", "A, B", "This"),
         *("A. 10\nB. 11\nC. 12", "(a) First, find the mass.", "<think>The answer is B", "Answer: B-cells"),
         *("The answer is C = 12 + x", "Answer: N/A", "A is wrong"),
+        *("Neither A nor B is correct.", "Both (A) and (B) is right", "Statement I is correct, so I go on"),
+        *("Answer: B C", "Answer: B; C", "答案：B、C", "答案是B和C", "I don't think the answer is B."),
     ],
 }
 
@@ -59,3 +71,23 @@ def test_letters_go_past_z():
 
 def test_a_choice_that_opens_like_a_letter_is_read_by_its_text():
     assert extract_answer("B. subtilis", ["B. subtilis", "E. coli"]) == 0
+
+
+GERMS = ["E. coli", "Paris", "B cells", "e", "Vitamin D"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The answer is B cells, which make antibodies.", 2),
+        ("E. coli is the usual cause.", 0),
+        ("The answer is Paris because it is the capital.", 1),
+        ("The answer is Paris. It is the capital.", 1),
+        ("B Paris", 1),
+        (r"\boxed{e}", 3),
+        ("E", 4),
+        ("Vitamin D is the best of the three, I hear.", None),
+    ],
+)
+def test_words_of_a_choice_are_no_letters(text, expected):
+    assert extract_answer(text, GERMS) == expected

@@ -218,3 +218,29 @@ def test_lighteval_nested_and_flat(quiz, write, load, tmp_path):
     pl.DataFrame([flat]).write_parquet(folder / f"details_quiz:b|0_{TIME}.parquet")
     benchmark = load(quiz, predictions=str(tmp_path / "details"))
     assert answers(benchmark, "model", "prediction", "score") == [("Org/M", "A", 1), ("Org/M", "A", 0)]
+
+
+def test_lm_eval_keeps_a_score_that_is_a_probability(quiz, write, load):
+    row = loglikelihood(QUIZ[0], ["Abidjan", "Its old capital", "Man"], [-2, -1, -3], acc=0.9)
+    assert answers(load(quiz, predictions=lm_eval(write, [row]))) == [(None, 0.9)]
+
+
+def test_lm_eval_subtasks_whose_ids_restart(write, load, tmp_path):
+    write(f"run/results_{TIME}.json", {"results": {}, "model_name": "m"})
+    for subject, row in zip(("ports", "sums"), QUIZ, strict=False):
+        doc = {"id": 0, "question": row["question"], **dict(zip("ABC", row["choices"], strict=True)), "answer": "A"}
+        write(f"set/{subject}_val.jsonl", [doc])
+        write(f"run/samples_exam_{subject}_{TIME}.jsonl", [loglikelihood(doc, "ABC", [-1, -2, -3], acc=1)])
+    for items in (tmp_path / "set", None):
+        assert joins(load(items, predictions=str(tmp_path / "run"))) == {"m": (2, 0, 0, 0, 0)}
+
+
+def test_lm_eval_scores_choices_that_the_benchmark_does_not_list(write, load):
+    docs = [{"passage": "It is.", "question": f"Is it {n}?", "answer": n == 0} for n in range(2)]
+    rows = [
+        loglikelihood(doc, ["no", "yes"], [-2, -1], doc_id=n, target=1 - n, acc=1 - n) for n, doc in enumerate(docs)
+    ]
+    benchmark = load(write("yes_no.jsonl", docs), predictions=lm_eval(write, rows))
+    assert sorted(answers(benchmark, "score")) == [(0,), (1,)]
+    rekeyed = write("yes_no.jsonl", [doc | {"answer": True} for doc in docs])
+    assert joins(load(rekeyed, predictions=lm_eval(write, rows))) == {"org/m": (1, 1, 0, 1, 0)}

@@ -4,7 +4,7 @@ import pytest
 
 from itemlint.benchmark import PREDICTION_SCHEMA
 from itemlint.errors import InputError
-from tests.ingest.samples import QUIZ, accuracy, answers, joins
+from tests.ingest.samples import GRID, QUIZ, accuracy, answers, joins
 from tests.support.build import workspace
 
 
@@ -135,3 +135,37 @@ def test_files_that_hold_no_answers_or_no_items(quiz, write, load):
         load(quiz, predictions=write("results.json", {"results": {"quiz": {"acc": 1}}, "config": {}}))
     with pytest.raises(InputError, match="does not hold the items"):
         load(predictions=write("m.csv", table(["id", "m"], "ABC")))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [["model", "choice", "answer"], ["llm", "predicted_label", "label"], ["model", "Selected Option", "answer"]],
+)
+def test_the_key_beside_the_prediction_is_not_taken_for_it(header, quiz, write, load):
+    benchmark = load(quiz, predictions=write("a.csv", table(["id", *header], "mmm", "ACC", "ABC")))
+    assert answers(benchmark, "model", "score") == [("m", 1), ("m", 0), ("m", 1)]
+
+
+def test_a_column_that_may_be_the_key_and_is_always_right(quiz, write, load):
+    with pytest.raises(InputError, match=r"'answer' .* Rename"):
+        load(quiz, predictions=write("m.csv", table(["id", "model", "tipp", "answer"], "mmm", "ACC", "ABC")))
+    assert "may be the key" in load(quiz, predictions=write("m.csv", table(["id", "answer"], "ABC"))).warnings[0]
+
+
+def test_the_items_own_columns_are_no_models(quiz, write, load):
+    rows = [[*row, *more] for row, more in zip(GRID, [("difficulty", "m"), *[("0.5", "C")] * 3], strict=True)]
+    assert accuracy(load(quiz, predictions=write("wide.csv", rows))) == {"m": pytest.approx(1 / 3)}
+    with pytest.raises(InputError, match="no known log"):
+        load(quiz, predictions=write("items.csv", GRID))
+
+
+def test_a_measurement_is_no_model(quiz, write, load):
+    rows = table(["id", "answer", "gold", "latency_s"], "ACC", "ABC", ["0.4"] * 3)
+    assert answers(load(quiz, predictions=write("m.csv", rows)), "model", "score") == [("m", 1), ("m", 0), ("m", 1)]
+
+
+def test_a_table_of_several_benchmarks_gives_only_this_ones_rows(quiz, write, load):
+    rows = [["dataset", "id", "pred"], ["other", "q1", "B"], ["Bench", "q1", "A"], ["other", "q2", "B"]]
+    benchmark = load(quiz, predictions=write("m.csv", rows))
+    assert answers(benchmark) == [("A", 1)]
+    assert "2 rows" in benchmark.warnings[0]

@@ -43,7 +43,8 @@ def scores_apart(run: Run, rows: pl.DataFrame, source: PredictionsFile) -> pl.Da
             )
         if models.height:
             run.warnings.append(
-                f"{run.file}: {models.height} columns hold only values from 0 to 1 and were read as scores. "
+                f"{run.file}: {models.height} columns hold only values from 0 to 1 and were read as the scores of "
+                f"models named {', '.join(models['model'].sort().head(10))}. "
                 "If they are answers, set `answer_format`."
             )
     scored = pl.col("model").is_in(models["model"].to_list())

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from itemlint.config.benchmark import PredictionsFile
+from itemlint.errors import InputError
 from itemlint.item import Item, letter
 from itemlint.tasks.ingest import keys
 from itemlint.tasks.ingest.choices import Choices
@@ -37,7 +38,8 @@ def join_run(run: Run, matcher: Matcher, used: Counter[int], source: Predictions
     rows = run.rows.join(_items(pairs), on="seen", how="left", maintain_order="left")
     rows = with_positions(run, scores_apart(run, rows, source), [pair.choices for pair in pairs], source)
     rows = rows.join(_choices(pairs), on=["seen", "position"], how="left", maintain_order="left")
-    rows = _scored(_with_several(rows, pairs))
+    rows = _scored(_with_several(_scores_only(rows, pairs), pairs))
+    _doubt_perfect_answers(run, rows)
     stated = {name: value for name in Setup._fields if (value := getattr(source, name)) is not None}
     rows = rows.with_columns(file=pl.lit(run.file), setup=pl.lit(run.setup._replace(**stated).to_json(), pl.String))
     return (_models_only(run, rows) if run.wide else rows).select(JOINED_COLUMNS)
@@ -81,6 +83,30 @@ def _choices(pairs: list[_Pair]) -> pl.DataFrame:
         },
         {"seen": pl.Int64, "position": pl.Int64, "letter": pl.String, "right": pl.Boolean},
     )
+
+
+def _scores_only(rows: pl.DataFrame, pairs: list[_Pair]) -> pl.DataFrame:
+    """Where a tool offered choices, like yes and no, for an open-ended item, only its score carries over."""
+    offered = [n for n, (seen, match) in enumerate(pairs) if match and seen.choices and not match.item.choices]
+    if not offered:
+        return rows
+    kept = ~pl.col("seen").is_in(offered)
+    return rows.with_columns(
+        pl.when(kept).then(pl.col("said", "position")).name.keep(),
+        item_id=pl.when(kept | pl.col("given").is_not_null()).then("item_id"),
+    )
+
+
+def _doubt_perfect_answers(run: Run, rows: pl.DataFrame) -> None:
+    if not run.maybe_key or rows.filter("joined")["score"].min() != 1:
+        return
+    doubt = f"{run.file}: the column {run.maybe_key!r} is right on every item, so it may be the key"
+    if run.unread:
+        raise InputError(
+            f"{doubt}. Rename the column with the model's answers to `prediction`; "
+            f"these were not read: {', '.join(run.unread[:20])}"
+        )
+    run.warnings.append(f"{doubt}. It was read as the model's answers.")
 
 
 def _with_several(rows: pl.DataFrame, pairs: list[_Pair]) -> pl.DataFrame:

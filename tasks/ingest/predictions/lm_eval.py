@@ -125,7 +125,8 @@ def _sample(fields: Mapping[str, Any], item: Item | None, metric: str | None, un
         endings = [as_text(ending, "a continuation") for _, ending in requests]
         item = item if item.choices else _from_endings(item, endings, fields.get("target"))
         shown = _as_shown(item, prompt, endings, unordered)
-        if shown is None or metric not in ("acc", "acc_norm", None):
+        # TruthfulQA's mc2 calls a share of the probability `acc`.
+        if shown is None or metric not in ("acc", "acc_norm", None) or given not in (0, 1, None):
             return Sample(identity, item, given=given)
         n = len(shown.choices)
         lengths = [len(ending.removeprefix(" ")) for ending in endings[:n]] if metric == "acc_norm" else None

@@ -12,18 +12,24 @@ from itemlint.item import Item
 from itemlint.tasks.ingest import names
 from itemlint.tasks.ingest.cells import RowError, as_id
 from itemlint.tasks.ingest.containers.table import LINE, Record, Table, rejection
-from itemlint.tasks.ingest.layout import find_layout
+from itemlint.tasks.ingest.layout import Layout, find_layout
 from itemlint.tasks.ingest.names import first, squash
 from itemlint.tasks.ingest.parsing import parse_embedded
 from itemlint.tasks.ingest.predictions.frames import as_score, text_frame
 from itemlint.tasks.ingest.predictions.run import ROW_SCHEMA, Run, Setup
 
 _EPOCH = ("epoch", "trial", "repeat")
-_SAID_OR_KEY = ("answer", "choice", "label")
+_BENCHMARK = ("benchmark", "dataset")
+_SAID_OR_KEY = ("choice", "answer", "label")
 _ABOUT_THE_ITEM = {
     *(*names.ID, *names.STEM, *names.PASSAGE, *names.CHOICES, *names.KEY, *names.CATEGORY, *_EPOCH),
-    *("variant", "benchmark", "dataset", "split", "source", "src", "note", "notes", "index", "unnamed0"),
+    *(*_BENCHMARK, "variant", "split", "source", "src", "note", "notes", "index", "unnamed0"),
+    *("difficulty", "level", "explanation", "rationale", "mean", "average", "total"),
 }
+_MEASUREMENT = re.compile(
+    r"(n|num|total|input|output|prompt|completion)?"
+    r"(latency|duration|time|timestamp|tokens|cost|confidence)(m?s|usd)?"
+)
 _RUN_FILE = re.compile(r"model_outputs_(?P<model>.+?)_(?P<shots>\d+)[-_]?shots?")
 
 
@@ -36,12 +42,16 @@ def read_plain(table: Table, config: BenchmarkConfig, long_only: bool = False) -
     model, said, score = (first(role, spelled) for role in (names.MODEL, names.PREDICTION, names.SCORE))
     if score == "correct" and not _holds_scores(table, spelled[score]):
         score = None
-    others = [n for place, n in enumerate(table.columns, 1) if squash(n) not in _ABOUT_THE_ITEM and n != str(place)]
-    if not said and not score and (model or not others) and spelled.keys().isdisjoint(names.CHOICES):
-        said = first(_SAID_OR_KEY, spelled)
+    known = {*_ABOUT_THE_ITEM, *_item_columns(set(spelled), config.columns), model}
+    known |= {name for name in spelled if _MEASUREMENT.fullmatch(name)}
+    others = [n for place, n in enumerate(table.columns, 1) if squash(n) not in known and n != str(place)]
+    has_choices = _has_choices(set(spelled), config.columns)
+    maybe_key = None
+    if not said and not score and (model or not others) and not has_choices:
+        said = maybe_key = first(_SAID_OR_KEY, spelled)
     wide = not (model or said or score or long_only)
     # Beside a bare score, `answer` may be the model's as well as the key.
-    unclear = _SAID_OR_KEY if score and not said and spelled.keys().isdisjoint(names.CHOICES) else ()
+    unclear = _SAID_OR_KEY if score and not said and not has_choices else ()
     about = [spelled[name] for name in _item_columns(set(spelled) - {model, said, score, *unclear}, config.columns)]
     if not (others if wide else said or score) or not {*names.ID, *names.STEM, *_own(config)} & {
         *map(squash, about)
@@ -54,7 +64,9 @@ def read_plain(table: Table, config: BenchmarkConfig, long_only: bool = False) -
     used = {role: spelled[name] for role, name in roles.items() if name in spelled}
     frame = text_frame(table, dict.fromkeys([*about, *used.values(), *(others if wide else [])]))
     run = Run(table.file, [], frame, rejected=[*table.rejected], warnings=[*table.warnings], plain=True, wide=wide)
-    frame = _with_seen(run, _whole_rows(run, table, frame), about, config)
+    run.maybe_key, run.unread = maybe_key and spelled[maybe_key], [n for n in others if squash(n) != said]
+    frame = _of_this_benchmark(run, table, _whole_rows(run, table, frame), config.name)
+    frame = _with_seen(run, frame, about, config)
     rows = frame.select(
         pl.col(LINE).alias("line"), pl.col("\0seen").alias("seen"), **{r: frame[n] for r, n in used.items()}
     )
@@ -72,13 +84,35 @@ def _holds_scores(table: Table, column: str) -> bool:
     return bool(text_frame(table, [column]).select(as_score(pl.nth(1)).is_not_null().any()).item())
 
 
+def _layout(present: set[str], columns: Columns) -> Layout | None:
+    fits = all(squash(name) in present for name in columns.names())
+    try:
+        return find_layout(dict.fromkeys(present, ""), columns if fits else Columns())
+    except RowError:
+        return None
+
+
+def _has_choices(present: set[str], columns: Columns) -> bool:
+    layout = _layout(present, columns)
+    return bool(layout and layout.choices) or not present.isdisjoint(names.CHOICES)
+
+
+def _of_this_benchmark(run: Run, table: Table, frame: pl.DataFrame, name: str) -> pl.DataFrame:
+    """One table may hold several benchmarks, whose ids need not differ."""
+    for column in (column for column in table.columns if squash(column) in _BENCHMARK):
+        named = text_frame(table, [column])
+        own = [value for value in named[column].drop_nulls().unique() if squash(value) == squash(name)]
+        kept = frame.join(named.filter(pl.nth(1).is_in(own)), on=LINE, how="semi", maintain_order="left")
+        if own and (n := frame.height - kept.height):
+            run.warnings.append(f"{run.file}: {n:,} rows whose {column} is not {name!r} were left out.")
+            return kept
+    return frame
+
+
 def _item_columns(present: set[str], columns: Columns) -> list[str]:
     """The columns that say which item a row is for. A `prompt` beside an id is a filled template."""
     present = present - {"prompt", "input", "inputs", "text"} if first(names.ID, present) else present
-    mapped = [name for name in map(squash, columns.names()) if name in present]
-    try:
-        layout = find_layout(dict.fromkeys(present), columns if len(mapped) == len(columns.names()) else Columns())
-    except RowError:
+    if (layout := _layout(present, columns)) is None:
         found = [first([*map(squash, filter(None, [columns.id])), *names.ID], present), first(names.KEY, present)]
     else:
         found = [

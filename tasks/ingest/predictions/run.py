@@ -64,6 +64,10 @@ class Run:
     """A table, whose answers may be indexes or scores."""
     wide: bool = False
     """Its models are its columns, so one may be no model at all."""
+    maybe_key: str | None = None
+    """The column that the answers were read from, where its name would suit the key as well."""
+    unread: list[str] = field(default_factory=list)
+    """The columns that might hold the answers instead."""
 
 
 def to_frame(rows: list[Row]) -> pl.DataFrame:
