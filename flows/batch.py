@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from itemlint.benchmark import Benchmark
-from itemlint.config.base import suggest
+from itemlint.config.base import require_known
 from itemlint.config.root import Config
-from itemlint.errors import ConfigError, InputError
+from itemlint.errors import InputError
 from itemlint.flows.plan import find_pending, load_all
 from itemlint.home import Home
 from itemlint.tasks.llm import batch_file
@@ -49,9 +49,8 @@ async def fill_cache_by_batch(benchmarks: Sequence[Benchmark], engine: Engine) -
 
 
 async def export_batch(file: Path, only: str | None, config: Config, home: Home) -> Exported:
-    names = [model.name for model in (*config.judges, *config.models)]
-    if only and only not in names:
-        raise ConfigError(f"--model: no judge or model is named '{only}'; {suggest(only, names)}")
+    if only:
+        require_known(only, {model.name for model in (*config.judges, *config.models)}, "--model")
     async with Engine(config, home, dry=True) as engine:
         await find_pending(load_all(config, home), engine)
         wanted = [call for call in batch_file.pending_chats(engine).values() if only in (None, call.name)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from itemlint.benchmark import Benchmark
+from itemlint.config.overrides import without_batches
 from itemlint.config.root import Config
 from itemlint.tasks.checks.base import Check, Context
 from itemlint.tasks.checks.runner import all_checks, run_check
@@ -46,8 +47,7 @@ def stored_audit(query: Query, benchmark: str) -> Audit:
 
 def at_once(config: Config) -> Config:
     """No item is outside a sample, and no call waits for a batch."""
-    judges = [judge.model_copy(update={"batch": False}) for judge in config.judges]
-    return config.model_copy(update={"sample": None, "judges": judges})
+    return without_batches(config).model_copy(update={"sample": None})
 
 
 def item_checks() -> list[Check]:

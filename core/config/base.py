@@ -2,11 +2,14 @@
 
 import difflib
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, model_validator
+
+from itemlint.errors import ConfigError
 
 T = TypeVar("T")
 
@@ -15,6 +18,12 @@ def suggest(word: str, known: list[str]) -> str:
     """The end of a message about an unknown name."""
     close = difflib.get_close_matches(word.lower(), known, n=1)
     return f"did you mean '{close[0]}'?" if close else f"the choices are: {', '.join(known) or 'none'}"
+
+
+def require_known(name: str, known: Collection[str], where: str) -> None:
+    """`where` is the flag or key that gave the name."""
+    if name not in known:
+        raise ConfigError(f"{where}: '{name}' is unknown; {suggest(name, sorted(known))}")
 
 
 class Section(BaseModel):

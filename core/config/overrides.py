@@ -85,5 +85,11 @@ def with_lower_ceiling(config: Config, max_cost: float | None) -> Config:
     return with_settings(config, max_cost=min(ceilings, default=None))
 
 
+def without_batches(config: Config) -> Config:
+    """For a command whose user waits for the result. No fingerprint changes."""
+    judges = [judge.model_copy(update={"batch": False}) for judge in config.judges]
+    return config.model_copy(update={"judges": judges})
+
+
 def _written(section: Section) -> dict[str, Any]:
     return section.model_dump(exclude_unset=True)

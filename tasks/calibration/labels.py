@@ -6,10 +6,10 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from itemlint.benchmark import Benchmark
-from itemlint.config.base import suggest
+from itemlint.config.base import require_known, suggest
 from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
-from itemlint.errors import ConfigError, InputError
+from itemlint.errors import InputError
 from itemlint.finding import FAMILIES, Family, Label
 from itemlint.hashing import digest
 from itemlint.item import Item, RejectedRow
@@ -94,8 +94,8 @@ def from_reviews(reviewed: Sequence[tuple[str, Item, Label]], config: Config) ->
 def read_labelled_items(path: str, config: Config, check: str | None = None) -> LabelledItems:
     """`check` is what the labels are about, where the file has no column that says so."""
     known = known_checks(config)
-    if check and check not in known:
-        raise ConfigError(f"--check: no check is named '{check}'; {suggest(check, list(known))}")
+    if check:
+        require_known(check, known, "--check")
     items: dict[str, Item] = {}
     guesses: dict[str, str] = {}
     said: list[Expected] = []

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from itemlint.config.base import suggest
+from itemlint.config.overrides import without_batches
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError
 from itemlint.finding import FAMILIES, Finding
@@ -51,8 +52,7 @@ class _OnlyLabelled:
 
 def for_calibration(config: Config) -> Config:
     """Every family is on, and no judge waits for a batch. Neither changes a fingerprint."""
-    judges = [judge.model_copy(update={"batch": False}) for judge in config.judges]
-    return config.model_copy(update={"checks": list(FAMILIES), "judges": judges})
+    return without_batches(config).model_copy(update={"checks": list(FAMILIES)})
 
 
 def narrowed(labelled: LabelledItems, config: Config, check: str | None) -> LabelledItems:

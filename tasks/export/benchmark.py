@@ -17,8 +17,8 @@ from itemlint.home import Home
 from itemlint.item import Item
 from itemlint.tasks.export.cleaning import Cleaned, Recipe, clean
 from itemlint.tasks.export.edits import Draft, apply_repairs, fix_keys, read_draft
-from itemlint.tasks.export.files import format_of, require_free, writing
 from itemlint.tasks.export.lm_eval import write_tasks
+from itemlint.tasks.files import format_of, require_free, writing
 from itemlint.tasks.warehouse.readback import Query, only_audited, published
 
 _AUDIT = """

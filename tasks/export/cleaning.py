@@ -8,6 +8,7 @@ from typing import Literal
 import polars as pl
 
 from itemlint.benchmark import Benchmark
+from itemlint.config.base import require_known
 from itemlint.errors import InputError
 from itemlint.finding import FAMILIES, HUMAN
 from itemlint.home import Home
@@ -15,7 +16,6 @@ from itemlint.item import Item
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.checks.runner import makes_calls
 from itemlint.tasks.export.edits import Draft
-from itemlint.tasks.gates.names import require_known
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.recheck import DECIDED, Audit, decide, item_checks, raw_findings
 from itemlint.tasks.warehouse.readback import Query

@@ -13,7 +13,7 @@ import polars as pl
 import yaml
 
 from itemlint.item import Item, letter
-from itemlint.tasks.export.files import writing
+from itemlint.tasks.files import writing
 
 _MEAN = {"aggregation": "mean", "higher_is_better": True}
 _CHOICE = {

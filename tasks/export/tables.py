@@ -6,10 +6,10 @@ from pathlib import Path
 
 import duckdb
 
+from itemlint.config.base import require_known
 from itemlint.errors import InputError
 from itemlint.home import Home
-from itemlint.tasks.export.files import format_of, require_free, writing
-from itemlint.tasks.gates.names import require_known
+from itemlint.tasks.files import format_of, require_free, writing
 from itemlint.tasks.warehouse.connection import open_published
 from itemlint.tasks.warehouse.readback import audited, published
 

@@ -1,16 +1,8 @@
-"""The names by which users point at a flaw or a check."""
+"""Catches a gate on a check that does not exist."""
 
-from collections.abc import Collection
-
-from itemlint.config.base import suggest
+from itemlint.config.base import require_known
 from itemlint.config.root import Config
-from itemlint.errors import ConfigError
 from itemlint.tasks.checks.runner import all_checks
-
-
-def require_known(name: str, known: Collection[str], where: str) -> None:
-    if name not in known:
-        raise ConfigError(f"{where}: '{name}' is unknown; {suggest(name, sorted(known))}")
 
 
 def validate_gates(config: Config) -> None:

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from itemlint.benchmark import Benchmark
+from itemlint.config.base import require_known
 from itemlint.config.models import ModelConfig
 from itemlint.config.repair import Mode
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError, InputError
 from itemlint.item import Item
-from itemlint.tasks.gates.names import require_known
 from itemlint.tasks.recheck import Audit, stored_audit
 from itemlint.tasks.text.meta_options import meta_kind
 from itemlint.tasks.warehouse.readback import Query, known_flaws

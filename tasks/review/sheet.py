@@ -11,13 +11,13 @@ from typing import Any
 import polars as pl
 import xlsxwriter
 
+from itemlint.config.base import require_known
 from itemlint.config.root import Config
 from itemlint.errors import InputError
 from itemlint.hashing import digest
 from itemlint.home import Home
 from itemlint.item import letter
-from itemlint.tasks.export.files import format_of, require_free, writing
-from itemlint.tasks.gates.names import require_known
+from itemlint.tasks.files import format_of, require_free, writing
 from itemlint.tasks.review.labels import standing_labels
 from itemlint.tasks.warehouse.connection import open_published, select
 from itemlint.tasks.warehouse.readback import Query, audited, known_flaws, published, stored_config, stored_items
