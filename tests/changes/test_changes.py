@@ -7,9 +7,8 @@ from itemlint.config.root import Config
 from itemlint.finding import Finding, Label
 from itemlint.home import Home
 from itemlint.tasks.compare.matching import edited_parts, match_items
-from tests.support.audits import publish_audit
 from tests.support.build import benchmark, item
-from tests.support.stores import rows
+from tests.support.stores import publish_audit, rows
 
 ITEMS = [item(n, f"Which colour is {word}?") for n, word in enumerate(["a ruby", "the grass", "coal", "the sky"])]
 STATUS = {True: "flagged", False: "clear"}

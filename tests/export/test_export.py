@@ -20,8 +20,8 @@ from itemlint.tasks.export.lm_eval import write_tasks
 from itemlint.tasks.export.tables import export_table
 from itemlint.tasks.ingest.items import read_items
 from itemlint.tasks.ingest.validation import check_bounds
-from tests.support.audits import publish_audit
 from tests.support.build import benchmark, item
+from tests.support.stores import publish_audit
 
 ITEMS = [
     item("007", "=1+1", ("2", "1.50", "NA", " 2020-01-01"), category="sums"),

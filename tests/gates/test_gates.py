@@ -13,9 +13,8 @@ from itemlint.finding import Finding
 from itemlint.tasks.gates.check import check_gates
 from itemlint.tasks.gates.names import validate_gates
 from itemlint.tasks.gates.webhook import notify
-from tests.support.audits import publish_audit
 from tests.support.build import benchmark, item
-from tests.support.stores import rows
+from tests.support.stores import publish_audit, rows
 
 ITEMS = [item(n) for n in range(50)]
 

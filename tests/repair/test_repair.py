@@ -14,10 +14,9 @@ from itemlint.tasks.repair.rounds import Workshop
 from itemlint.tasks.repair.verdict import audit_in_place
 from itemlint.tasks.repair.writer import rewrite_request
 from itemlint.tasks.warehouse.readback import published
-from tests.support.audits import publish_audit
 from tests.support.build import benchmark, item
 from tests.support.llm_server import Status, valid, with_engine
-from tests.support.stores import rows
+from tests.support.stores import publish_audit, rows
 
 FLAWED = item("q", "The largest planet is ____.", ("Venus", "Jupiter", "Saturn", "None of the above"), 1)
 OTHER = item("other", "Which planet has the most visible rings?", ("Mars", "Venus", "Saturn", "Earth"), 2)

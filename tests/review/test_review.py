@@ -11,9 +11,8 @@ from itemlint.home import Home
 from itemlint.tasks.review.intake import import_sheet
 from itemlint.tasks.review.labels import reviewed_items
 from itemlint.tasks.review.sheet import export_sheet
-from tests.support.audits import publish_audit
 from tests.support.build import benchmark, item
-from tests.support.stores import rows
+from tests.support.stores import publish_audit, rows
 
 ITEMS = [item("007", "=1+1"), item("7", "Où est <r>le</r>"), item("1-2", "<r><t>x</t></r>"), item("plain")]
 FINDINGS = {
