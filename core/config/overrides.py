@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from itemlint.config.base import Section, suggest
+from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.file import amend, load_config
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError
@@ -49,6 +50,12 @@ def with_inputs(
                 "Give the benchmark that name with --name, or list it in the gate."
             )
     return changed
+
+
+def benchmark_entry(config: Config, source: str) -> BenchmarkConfig:
+    """The config's benchmark of that name, else one at that path. For commands to which gates do not apply."""
+    named = next((benchmark for benchmark in config.benchmarks if benchmark.name == source), None)
+    return named or amend(config, {"benchmarks": [{"path": source}]}).benchmarks[0]
 
 
 def only_benchmarks(config: Config, names: Sequence[str]) -> Config:

@@ -12,6 +12,7 @@ from itemlint.tasks.calibration.agreement import Agreement, agreement
 from itemlint.tasks.calibration.labels import LabelledItems, from_reviews, on_benchmark, read_labelled_items
 from itemlint.tasks.calibration.trial import narrowed, run_trial
 from itemlint.tasks.door import door
+from itemlint.tasks.grading.grade import grade_benchmark
 from itemlint.tasks.ingest.load import load_benchmark
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.review.labels import reviewed_items
@@ -24,10 +25,10 @@ def read_labels(
     if path is None:
         labelled = from_reviews(reviewed_items(home), config)
     elif benchmark:
-        (entry,) = overrides.with_inputs(config, [benchmark], None, [], []).benchmarks
+        entry = overrides.benchmark_entry(config, benchmark)
         source = next((known for known in entry.labels if known.path == path), LabelsFile(path=path))
         entry = entry.model_copy(update={"labels": [source]})
-        labelled = on_benchmark(path, load_benchmark(entry, home, config.writing.rulebook()))
+        labelled = on_benchmark(path, grade_benchmark(load_benchmark(entry, home, config.writing.rulebook())))
     else:
         labelled = read_labelled_items(path, config, check)
     if web_search:

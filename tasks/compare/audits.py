@@ -12,6 +12,7 @@ from itemlint.item import Item
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.checks.runner import label_findings, makes_calls
 from itemlint.tasks.compare.matching import Matching, match_items
+from itemlint.tasks.grading.grade import grade_benchmark
 from itemlint.tasks.ingest.load import load_benchmark
 from itemlint.tasks.ingest.validation import check_bounds
 from itemlint.tasks.llm.engine import Engine
@@ -34,8 +35,8 @@ class Versions(NamedTuple):
 
 def read_version(source: str, config: Config, home: Home) -> Benchmark:
     """`source` is a path, or the name of one of the config's benchmarks, with its predictions and labels."""
-    [entry] = overrides.with_inputs(config, [source], None, [], []).benchmarks
-    return load_benchmark(entry, home, config.writing.rulebook(), check_bounds)
+    entry = overrides.benchmark_entry(config, source)
+    return grade_benchmark(load_benchmark(entry, home, config.writing.rulebook(), check_bounds))
 
 
 async def audit_versions(old: Benchmark, new: Benchmark, config: Config, home: Home) -> Versions:

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from itemlint.cli.main import app
 from itemlint.config.root import Config
-from itemlint.tasks.compare.audits import audit_versions
+from itemlint.tasks.compare.audits import audit_versions, read_version
 from itemlint.tasks.compare.summary import mcnemar, summarize
 from tests.support.build import benchmark, item
 from tests.support.llm_server import Status
@@ -69,3 +69,18 @@ def test_the_command_copes_with_versions_that_share_nothing(home, tmp_path):
     assert "No flaw can be compared" in result.output
     assert "[red]b" in result.output
     assert not home.prefect.exists()
+
+
+def test_a_gate_on_another_benchmark_does_not_stop_a_comparison(home, tmp_path):
+    path = tmp_path / "v2.jsonl"
+    path.write_text(json.dumps({"question": "Which is soft?", "choices": ["tin", "iron"], "answer": "A"}))
+    config = Config(benchmarks=["v1.jsonl"], gates=[{"flaw": "duplicate", "max_count": 0, "benchmarks": ["v1"]}])
+    assert read_version(str(path), config, home).name == "v2"
+
+
+def test_open_ended_answers_are_graded_as_in_an_audit(home, tmp_path):
+    items, answers = tmp_path / "v1.jsonl", tmp_path / "answers.csv"
+    items.write_text(json.dumps({"id": "q", "question": "What is the capital of France?", "answer": "Paris"}))
+    answers.write_text("id,model,prediction\nq,right,Paris\nq,wrong,Lyon\n")
+    config = Config(benchmarks=[{"path": str(items), "predictions": str(answers)}])
+    assert read_version("v1", config, home).predictions.sort("model")["score"].to_list() == [1, 0]
