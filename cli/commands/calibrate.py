@@ -66,7 +66,7 @@ def calibrate(
     ] = None,
     benchmark: Annotated[
         str | None,
-        typer.Option(metavar="PATH", help="The items, or their name in the config, if LABELS has only ids."),
+        typer.Option(metavar="PATH", help="The items, or their name in the config, for labels by id or reviews."),
     ] = None,
     web_search: Annotated[
         bool, typer.Option("--web-search", help="Allow sending the labelled items to search services.")
@@ -83,8 +83,8 @@ def calibrate(
     from itemlint.cli.runtime import run_flow
     from itemlint.config import overrides
 
-    if reviews == bool(labels) or (reviews and benchmark):
-        raise ConfigError("Name a label file, or pass --reviews with no file and no --benchmark.")
+    if reviews == bool(labels):
+        raise ConfigError("Name a label file, or pass --reviews with no file.")
     config = overrides.with_judge(overrides.starting_config(config_file), judge, api_base)
     config = overrides.with_settings(config, concurrency=concurrency, sample=sample, max_cost=max_cost)
     folder = Home.at(home)

@@ -64,12 +64,12 @@ def known_checks(config: Config) -> dict[str, Family]:
     return known
 
 
-def on_benchmark(path: str, benchmark: Benchmark) -> LabelledItems:
-    """`benchmark` was read with `path` as its only label file."""
+def on_benchmark(path: str, benchmark: Benchmark, label_set: str = WHOLE_FILE) -> LabelledItems:
+    """All of `benchmark`'s labels come from `path`."""
     latest = {(label.item_id, label.check_id): label.flagged for label in benchmark.labels}
     if not latest:
         raise InputError(f"{path} has no label on any item of {benchmark.name}.")
-    expected = [Expected(WHOLE_FILE, *about, flawed) for about, flawed in latest.items()]
+    expected = [Expected(label_set, *about, flawed) for about, flawed in latest.items()]
     return LabelledItems(path, replace(benchmark, labels=()), expected, warnings=benchmark.warnings)
 
 
@@ -82,12 +82,15 @@ def from_reviews(reviewed: Sequence[tuple[str, Item, Label]], config: Config) ->
         if label.check_id in about
     ]
     if not kept:
-        raise InputError("No imported review is about writing. Name a label file, or run `itemlint review import`.")
+        raise InputError(
+            "No imported review is about writing. For the other flaws pass --benchmark, "
+            "or else run `itemlint review import`."
+        )
     expected = {(name, item.item_id, label.check_id): label.flagged for name, item, label in kept}
     items = {item.item_id: item for _, item, _ in kept}
     benchmark = Benchmark(BenchmarkConfig(name=REVIEWS), list(items.values()))
     left_out = len(reviewed) - len(kept)
-    warnings = [f"{left_out:,} reviews are not about writing, and are left out."] if left_out else []
+    warnings = [f"{left_out:,} reviews are not about writing, and need --benchmark."] if left_out else []
     return LabelledItems(REVIEWS, benchmark, [Expected(*on, said) for on, said in expected.items()], {}, warnings)
 
 

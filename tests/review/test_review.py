@@ -1,17 +1,22 @@
 import csv
+import json
 import shutil
 from dataclasses import replace
 
 import openpyxl
 import pytest
 
+from itemlint.config.root import Config
 from itemlint.errors import InputError
 from itemlint.finding import Finding
 from itemlint.home import Home
+from itemlint.tasks.calibration.metrics import CELLS
+from itemlint.tasks.calibration.sources import read_labels
 from itemlint.tasks.review.intake import import_sheet
 from itemlint.tasks.review.labels import reviewed_items
 from itemlint.tasks.review.sheet import export_sheet
 from tests.support.build import benchmark, item
+from tests.support.calibration import calibrated
 from tests.support.stores import publish_audit, rows
 
 ITEMS = [item("007", "=1+1"), item("7", "Où est <r>le</r>"), item("1-2", "<r><t>x</t></r>"), item("plain")]
@@ -131,3 +136,17 @@ def test_the_choice_of_items(home):
     assert [row["flaw"] for row in read(send(home, flaw="writing", force=True))] == ["avoid_negatives"]
     sample = read(send(home, flaw="label_error", random=True, force=True))
     assert [(row["evidence"], row["suggested_answer"]) for row in sample] == [("", "")] * len(ITEMS)
+
+
+def test_reviews_of_any_flaw_calibrate_the_checks_on_their_benchmark(tmp_path):
+    home, source = Home.at(tmp_path / "home"), tmp_path / "bench.jsonl"
+    items = [item("a", choices=("tin", "tin", "iron")), item("b")]
+    given = [{"id": it.item_id, "question": it.question, "choices": it.choices, "answer": "A"} for it in items]
+    source.write_text("\n".join(map(json.dumps, given)))
+    publish_audit(home, benchmark(items), {"label_error": [Finding("a", "repeated_key", "flagged", "Twice.")]})
+    with pytest.raises(InputError, match="No imported review"):
+        read_labels(None, Config(), home, None, str(source), False)
+    import_sheet(home, fill(send(home), {"flawed": "yes"}))
+    result = calibrated(read_labels(None, Config(), home, None, str(source), False), tmp_path)
+    found = result.rows.filter(check_id="repeated_key", decides=True)
+    assert found.select("labels", "label_set", *CELLS).rows() == [("reviews", "bench", 1, 0, 0, 0)]
