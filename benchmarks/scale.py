@@ -5,6 +5,7 @@ uv run python benchmarks/scale.py [--parts start first larger nights]
 
 import argparse
 import json
+import os
 import random
 import statistics
 import sys
@@ -14,13 +15,38 @@ from pathlib import Path
 import polars as pl
 from common import DATA, ITEMLINT, measure, print_hardware
 
+from itemlint.cli.prefect_server import LOOPBACK, PrefectServer, free_port
+from itemlint.cli.runtime import use_home
+from itemlint.home import Home
+from itemlint.tasks.warehouse.readback import published, stored_config
+
 EMPTY_FLOW = "from prefect import flow\nflow(lambda: None, name='empty')()"
+NIGHTS = """
+import asyncio, sys
+from itemlint.config.root import Config
+from itemlint.flows.audit import audit
+for _ in range(int(sys.argv[3])):
+    asyncio.run(audit(Config.model_validate_json(sys.argv[1]), sys.argv[2]))
+"""
 PARTS = ("first", "start", "larger", "nights")
 
 
 def audit(data, home):
     files = ["--benchmark", data / "items.jsonl", "--predictions", data / "predictions.parquet"]
     return measure([*ITEMLINT, "run", *files, "--name", "mmlu_pro", "--home", home])
+
+
+def repeat_audit(home, nights):
+    """The home's audit again and again. One process and one server, which saves the start-ups and no bytes."""
+    folder = Home(home)
+    with published(folder) as query:
+        config = stored_config(query, "mmlu_pro")
+    use_home(folder)
+    server = PrefectServer(folder, LOOPBACK, free_port(), {"PREFECT__SERVER_EPHEMERAL": "1"})
+    os.environ["PREFECT_API_URL"] = f"{server.url}/api"
+    server.wait_until_ready()
+    measure([sys.executable, "-c", NIGHTS, config.model_dump_json(), home, nights], interval=5)
+    server.stop()
 
 
 def empty_flow(home):
@@ -73,12 +99,12 @@ def main():
         scratch = Path(name)
         home = scratch / "home"
         # Prefect creates its database on a first run, so each side is compared with the same state of the other.
-        cold = empty_flow(scratch / "prefect")
+        cold = empty_flow(scratch / "prefect") if "first" in given.parts else None
         first = audit(data, home)
         size = megabytes(home)
-        show("empty flow, new home", cold)
         show("first audit, new home", first, cold)
-        if "first" in given.parts:
+        if cold:
+            show("empty flow, new home", cold)
             show("empty flow, again", warm := empty_flow(scratch / "prefect"))
             show("unchanged night", audit(data, home), warm)
         if "start" in given.parts:
@@ -94,8 +120,7 @@ def main():
                 "ten times the items, new home", audit(enlarge(data, scratch / "x10", 10), scratch / "large"), first
             )
         if "nights" in given.parts:
-            for _ in range(given.nights - ("first" in given.parts)):
-                audit(data, home)
+            repeat_audit(home, given.nights - ("first" in given.parts))
             after = megabytes(home)
             print(f"{given.nights} unchanged nights: {size:.1f} MB to {after:.1f} MB, {after / size - 1:+.1%}")
 

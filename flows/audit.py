@@ -33,7 +33,6 @@ from itemlint.tasks.stats.task import materialize
 from itemlint.tasks.warehouse.store import Store, open_store
 from itemlint.tasks.warehouse.task import publish, save
 from itemlint.tasks.warehouse.unchanged import inputs_digest
-from itemlint.tasks.warehouse.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +88,7 @@ async def audit_benchmark(context: Context, llm: BenchmarkCaller, store: Store) 
     """Returns what failed along the way."""
     benchmark, config = context.benchmark, context.config
     log.info("Auditing %s: %s items", benchmark.name, f"{len(benchmark.items):,}")
-    with closing(Workspace(benchmark.name, config)) as workspace:
+    with closing(store.workspace(benchmark.name, config)) as workspace:
         benchmark = await ask_models(benchmark, config, llm, workspace)
         workspace.add_inputs(benchmark)
         context = replace(context, benchmark=benchmark)

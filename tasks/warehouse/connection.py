@@ -1,5 +1,6 @@
 """Opening DuckDB. Kept free of heavy imports, because `itemlint sql` starts here."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 
 Connection = duckdb.DuckDBPyConnection
 
+# MMLU-Pro with 29 models fits. Larger benchmarks spill to disk.
+MEMORY_MB = 800
+MAX_THREADS = 4
+
 
 def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
     """A file, or memory. Files are written in the format that DuckDB 1.x clients open."""
@@ -26,17 +31,24 @@ def connect(path: Path | None = None, *, read_only: bool = False) -> Connection:
     return connection
 
 
+def bound_memory(db: Connection, spill: Path) -> None:
+    """Left alone, DuckDB keeps every table in memory, up to most of the machine's."""
+    db.execute("set temp_directory = ?", [str(spill)])
+    db.execute("set memory_limit = ?", [f"{MEMORY_MB}MB"])
+    # Each thread needs a share of the limit for its own buffers.
+    db.execute("set threads = ?", [min(MAX_THREADS, os.cpu_count() or 1)])
+
+
 def select(db: Connection, sql: str, parameters: object = None) -> "pl.DataFrame":
     frame: pl.DataFrame = db.sql(sql, params=parameters).pl()
     return frame
 
 
-def insert(db: Connection, table: str, rows: "pa.Table") -> None:
+def insert(db: Connection, table: str, rows: "pa.Table | pa.RecordBatchReader") -> None:
     """Columns go by name, and those left out are NULL."""
-    if rows.num_rows:
-        db.register("incoming", rows)
-        db.execute(f"insert into {table} by name from incoming")
-        db.unregister("incoming")
+    db.register("incoming", rows)
+    db.execute(f"insert into {table} by name from incoming")
+    db.unregister("incoming")
 
 
 def open_published(home: Home) -> Connection:

@@ -16,7 +16,7 @@ from itemlint.errors import ItemlintError, StoreError
 from itemlint.home import Home
 from itemlint.outcome import RunStatus
 from itemlint.tasks.warehouse import catalog, schema
-from itemlint.tasks.warehouse.connection import Connection, connect, insert, select
+from itemlint.tasks.warehouse.connection import Connection, bound_memory, connect, insert, select
 from itemlint.tasks.warehouse.journal import Journal, RunRecord
 from itemlint.tasks.warehouse.lock import writer_lock
 from itemlint.tasks.warehouse.workspace import Workspace
@@ -37,15 +37,19 @@ class Store:
         for run in (*unpublished, record):
             self._number = self._enter(run)
 
+    def workspace(self, benchmark: str, config: Config) -> Workspace:
+        """What it spills lies beside the draft, and is cleared with it should the run die."""
+        return Workspace(benchmark, config, _draft(self.home).with_suffix(".duckdb.spill"))
+
     def query(self, sql: str, *parameters: object) -> pl.DataFrame:
         return select(self._db, sql, parameters)
 
     def append(self, tables: Tables) -> None:
         """Add this run's rows to log tables."""
         for name, frame in tables.items():
-            insert(
-                self._db, catalog.declared()[name].name, frame.with_columns(run_id=pl.lit(self.run_id)).to_arrow()
-            )
+            if not frame.is_empty():
+                rows = frame.with_columns(run_id=pl.lit(self.run_id)).to_arrow()
+                insert(self._db, catalog.declared()[name].name, rows)
 
     def save(self, workspace: Workspace, inputs: str | None = None) -> None:
         """Make the workspace its benchmark's latest audit. Only tables that changed are written."""
@@ -57,7 +61,8 @@ class Store:
         try:
             for table in catalog.per_benchmark():
                 if (digest := workspace.digest(table.name)) != digests.get(table.name):
-                    self._retire(table.name, benchmark)
+                    if table.name in digests:
+                        self._retire(table.name, benchmark)
                     insert(self._db, f"main.{table.name}", workspace.arrow(table.name))
                     version = [benchmark, table.name, self._number, digest]
                     self._db.execute("insert into archive.versions values (?, ?, ?, ?)", version)
@@ -130,6 +135,7 @@ def open_store(
         try:
             Journal(home).write(record)
             with closing(_open_draft(home)) as db:
+                bound_memory(db, _draft(home).with_suffix(".duckdb.tmp"))
                 schema.upgrade(db, home.database)
                 store = Store(db, home, record, config.keep_runs)
                 yield store

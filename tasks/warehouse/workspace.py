@@ -1,6 +1,7 @@
 """One benchmark's tables, in memory, while it is audited. Nothing here touches the store."""
 
 from importlib.resources import files
+from pathlib import Path
 
 import polars as pl
 import pyarrow as pa
@@ -9,15 +10,20 @@ from itemlint.benchmark import Benchmark, Tables
 from itemlint.config.root import Config
 from itemlint.tasks.checks.runner import CheckResult, label_findings
 from itemlint.tasks.warehouse import catalog
-from itemlint.tasks.warehouse.connection import connect, insert, select
+from itemlint.tasks.warehouse.connection import bound_memory, connect, insert, select
+
+BATCH_ROWS = 100_000
 
 
 class Workspace:
     """Holds every declared table, empty until it is filled. Queries see one benchmark only."""
 
-    def __init__(self, benchmark: str, config: Config) -> None:
+    def __init__(self, benchmark: str, config: Config, spill: Path | None = None) -> None:
+        """With a folder to `spill` into, its memory is bounded."""
         self.benchmark = benchmark
         self._db = connect()
+        if spill:
+            bound_memory(self._db, spill)
         self._db.execute((files("itemlint.sql") / "macros.sql").read_text("utf-8"))
         self._db.execute("set variable benchmark = ?", [benchmark])
         self._db.execute("set variable min_coverage = ?", [config.statistics.min_coverage])
@@ -77,8 +83,8 @@ class Workspace:
         )
         return [f"{what} failed on {items:,} of the items. {reason}" for what, items, reason in failed.iter_rows()]
 
-    def arrow(self, name: str) -> pa.Table:
-        return self._db.table(catalog.declared()[name].name).to_arrow_table()
+    def arrow(self, name: str) -> pa.RecordBatchReader:
+        return self._db.table(catalog.declared()[name].name).to_arrow_reader(BATCH_ROWS)
 
     def digest(self, name: str) -> str:
         """A hash of a table's rows, whatever their order."""
