@@ -6,8 +6,9 @@ import json
 import logging
 import pkgutil
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import islice
 
 import polars as pl
 
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 NOT_APPLICABLE = "The check does not apply to this item."
 
+_BLOCK_ROWS = 50_000
 _FINDING_SCHEMA = pl.Schema(
     dict.fromkeys(Finding._fields, pl.String())
     | {"score": pl.Float64(), "request_hashes": pl.List(pl.String())}
@@ -53,15 +55,14 @@ async def run_check(check: Check, context: Context) -> CheckResult:
     try:
         if check.family not in context.config.checks:
             raise Unchecked(f"Add {check.family} to --checks.")
-        started = check.run(context)
-        outcome = started if isinstance(started, Outcome) else await started
+        outcome = await _outcome(check, context)
     except Unchecked as hint:
         reason = str(hint)
     except Exception as error:
         log.exception("The check %s failed on %s", check.name, context.benchmark.name)
         status, reason = "error", f"The check failed: {type(error).__name__}: {error}"
 
-    said = _frame(outcome.findings)
+    said, outcome = _frame(outcome.findings), replace(outcome, findings=())  # which frees them
     item_ids = pl.DataFrame({"item_id": [item.item_id for item in context.benchmark.items]})
     check_ids = pl.DataFrame({"check_id": check.check_ids(context.config)}, {"check_id": pl.String})
     silent = (
@@ -73,6 +74,11 @@ async def run_check(check: Check, context: Context) -> CheckResult:
         family=pl.lit(check.family), is_flaw=pl.col("model").is_null() & check.is_flaw
     )
     return CheckResult(findings, outcome.tables, outcome.warnings)
+
+
+async def _outcome(check: Check, context: Context) -> Outcome:
+    started = check.run(context)
+    return started if isinstance(started, Outcome) else await started
 
 
 def label_findings(labels: Sequence[Label]) -> pl.DataFrame:
@@ -94,9 +100,15 @@ def label_findings(labels: Sequence[Label]) -> pl.DataFrame:
 
 
 def _frame(findings: Iterable[Finding]) -> pl.DataFrame:
-    columns = dict(zip(Finding._fields, zip(*findings, strict=True), strict=False))
-    if not columns:
-        return _FINDING_SCHEMA.to_frame()
+    """A block at a time, since turning rows into columns takes several times their memory."""
+    rest, blocks = iter(findings), [_FINDING_SCHEMA.to_frame()]
+    while block := list(islice(rest, _BLOCK_ROWS)):
+        blocks.append(_block(block))
+    return pl.concat(blocks)
+
+
+def _block(findings: Sequence[Finding]) -> pl.DataFrame:
+    columns = dict(zip(Finding._fields, zip(*findings, strict=True), strict=True))
     columns["details"] = tuple(json.dumps(d, ensure_ascii=False) if d else None for d in columns["details"])
     # polars builds a column of lists slowly from Python objects, and quickly by splitting text.
     columns["request_hashes"] = tuple(" ".join(hashes) or None for hashes in columns["request_hashes"])

@@ -145,7 +145,7 @@ class ChatCall(Call[T]):
             return False
         avoidable = _REFUSABLE.keys() - self._refused_when_sent - self.request.model.params.keys()
         named = {name for name in avoidable if re.search(_REFUSABLE[name], str(fault), re.I)}
-        # An error may quote the item. Words that the item holds too bind other calls only once this one gets through.
+        # An error may quote the item. A word that is also the item's binds other calls once this one gets through.
         self._suspected |= named
         self._dialect.refused |= {name for name in named if not re.search(_REFUSABLE[name], self.text, re.I)}
         return bool(named)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Connection = duckdb.DuckDBPyConnection
 
 # MMLU-Pro with 29 models fits. Larger benchmarks spill to disk.
-MEMORY_MB = 800
+MEMORY_MB = 600
 MAX_THREADS = 4
 
 
