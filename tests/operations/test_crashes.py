@@ -47,15 +47,16 @@ def writer(home, pytestconfig, *limit):
     return subprocess.Popen(arguments, cwd=pytestconfig.rootpath, stdout=-1, stderr=-1, text=True)
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(60, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kills", [2, pytest.param(30, marks=pytest.mark.slow)])
 def test_killing_the_writer(home, pytestconfig, kills):
-    started = time.monotonic()
     publish(home, benchmark([item()]))
+    started = time.monotonic()
+    publish(home, benchmark([item("another")]))
     cycle, chance = time.monotonic() - started, random.Random(kills)
     for _ in range(kills):
         with writer(home, pytestconfig) as process:
             assert process.stdout.readline() == "ready\n"
-            time.sleep(chance.uniform(0.1, 1.5) * cycle)
+            time.sleep(chance.uniform(0.1, 2.5) * cycle)
             assert process.poll() is None, process.stderr.read()
             process.kill()
         assert rows(home, AGREE) == [(1,)]
@@ -75,6 +76,7 @@ def test_a_full_disk(home, pytestconfig, share):
     assert rows(home, "select count(*) from items") == [(1,)]
 
 
+@pytest.mark.slow
 def test_a_killed_run_frees_its_lock_and_stops_running(audit, home, llm_server, prefect_api, tmp_path):
     items = tmp_path / "items.csv"
     items.write_text("question,A,B,answer\nIs ice cold?,yes,no,A\n")

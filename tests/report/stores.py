@@ -6,8 +6,8 @@ from itemlint.config.root import Config
 from itemlint.finding import Finding
 from itemlint.home import Home
 from itemlint.tasks.stats.compute import add_statistics
-from itemlint.tasks.warehouse.store import open_store
 from tests.support import build
+from tests.support.stores import quick_store
 
 CONFIG = Config(statistics={"resamples": 400})
 
@@ -43,7 +43,7 @@ def audited(bench, findings=None, **tables):
 
 def publish(root, *spaces, status="complete", message=None, config=CONFIG, **logs):
     home = Home(root)
-    with open_store(home, config, "audit") as store:
+    with quick_store(home, config, "audit") as store:
         for space in spaces:
             with closing(space):
                 store.save(space)
