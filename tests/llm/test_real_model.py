@@ -11,7 +11,7 @@ def test_a_real_model_judges_real_items(ollama, shared_data, audit, home, tmp_pa
     lines = (shared_data / "benchmarks" / "mmlu.jsonl").read_text("utf-8").split("\n")[:20]
     (tmp_path / "mmlu.jsonl").write_text("\n".join(lines), "utf-8")
     config = Config(
-        benchmarks=[{"path": tmp_path / "mmlu.jsonl"}],
+        benchmarks=[{"path": str(tmp_path / "mmlu.jsonl")}],
         judges=[{**ollama, "params": {"num_thread": 1}}],
         checks=["writing"],
         concurrency=1,
