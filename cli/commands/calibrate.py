@@ -117,4 +117,4 @@ def _print_agreement(home: Home, run_id: str) -> None:
         say("pooled is all rules together, with unchecked counted as not flagged.")
     if any(row[1].startswith(" ") for row in rows):
         say("An indented row is one source's own word, whether or not it decides.")
-    say(f"Stored in judge_agreement as run {run_id}. The view corrected_rates applies it to judged rates.")
+    say(f"Stored in judge_agreement as run {run_id}. The table corrected_rates applies it to judged rates.")

@@ -1,8 +1,8 @@
 """The tables declared under sql/, a table a file.
 
 A file opens with a comment that says what a row is, then a `create table` whose every column ends in a comment.
-In marts/ and staging/ an `insert` follows; in views/, a `select`. A table with a `run_id` column is a log that
-runs append to. Any other holds each benchmark's latest audit.
+In marts/ and staging/ an `insert` follows. In overviews/ a `select` over all benchmarks follows. A table with a
+`run_id` column is a log that runs append to. Any other holds each benchmark's latest audit.
 """
 
 import re
@@ -14,7 +14,7 @@ from importlib.resources import files
 from itertools import takewhile
 from typing import Literal, NamedTuple, get_args
 
-Folder = Literal["tables", "staging", "marts", "views"]
+Folder = Literal["tables", "staging", "marts", "overviews"]
 
 _COLUMN = re.compile(r'\s+"?(?P<name>\w+)"?\s+(?P<type>[\w\[\]]+),?\s+-- (?P<comment>.+)')
 
@@ -56,11 +56,11 @@ def declared() -> dict[str, Table]:
 
 def stored() -> list[Table]:
     """The tables whose rows are kept in the warehouse."""
-    return [table for table in declared().values() if table.folder in ("tables", "marts")]
+    return [table for table in declared().values() if table.folder != "staging"]
 
 
 def per_benchmark() -> list[Table]:
-    return [table for table in stored() if not table.is_log]
+    return [table for table in stored() if not table.is_log and table.folder != "overviews"]
 
 
 def in_order(*folders: Folder) -> list[Table]:

@@ -53,8 +53,6 @@ def upgrade(db: Connection, path: Path) -> None:
         _declare(db, existing, f"archive.{table.name}", comment, _SPAN + table.columns)
         columns = (_RUN_ID, *table.columns)
         _view(db, f"history.{table.name}", f"As main.{table.name}, for every run.", columns, _history_query(table))
-    for view in catalog.in_order("views"):
-        _view(db, f"main.{view.name}", view.comment, view.columns, view.query)
     db.commit()
 
 
@@ -88,7 +86,7 @@ def _declare(
 
 def _view(db: Connection, name: str, comment: str, columns: Sequence[Column], query: str) -> None:
     typed = ", ".join(f'"{column.name}"::{column.type} as "{column.name}"' for column in columns)
-    db.execute(f"create or replace view {name} as select {typed} from (\n{query.rstrip(';')}\n)")
+    db.execute(f"create or replace view {name} as select {typed} from ({query})")
     db.execute(f"comment on view {name} is {_literal(comment)}")
     for column in columns:
         db.execute(f'comment on column {name}."{column.name}" is {_literal(column.comment)}')

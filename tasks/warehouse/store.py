@@ -81,6 +81,9 @@ class Store:
         return True
 
     def publish(self, status: RunStatus = "complete", message: str | None = None) -> None:
+        # Tables and not views: DuckDB 1.x cannot read a view that 2.0 wrote with a `with` clause.
+        for table in catalog.in_order("overviews"):
+            self._db.execute(f"delete from {table.name}; insert into {table.name} by name {table.query}")
         self._record.finish(status, message)
         self._db.execute(
             "update runs set finished_at = ?, status = ?, message = ? where run_id = ?",

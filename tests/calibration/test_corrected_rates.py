@@ -20,7 +20,7 @@ from tests.support.stores import rows
 
 
 def corrected(cases):
-    """The view on cases of (n_flagged, n_checked, tp, fp, fn, tn), each with a fingerprint of its own."""
+    """The table on cases of (n_flagged, n_checked, tp, fp, fn, tn), each with a fingerprint of its own."""
     names = ["n_flagged", "n_checked", "true_positives", "false_positives", "false_negatives", "true_negatives"]
     given = pl.DataFrame(cases, names, orient="row").with_columns(
         check_id=pl.lit("c"), fingerprint=pl.int_range(pl.len()).cast(pl.String).str.zfill(5)

@@ -196,3 +196,5 @@ CREATE TABLE variant_sensitivity(benchmark VARCHAR, kind VARCHAR, model VARCHAR,
 CREATE TABLE warnings(benchmark VARCHAR, message VARCHAR);
 insert into main.warnings values ('everyday', 'Item parameters rest on only 6 models. Below 30, an item''s discrimination is rough; see item_parameters.discrimination_se.');
 insert into main.warnings values ('everyday', 'choices_only_model flags 0% of 5 items, and lucky guesses alone could flag 25%. Its picks do not clearly beat chance; see guessability.');
+CREATE TABLE corrected_rates(benchmark VARCHAR, flaw VARCHAR, check_id VARCHAR, fingerprint VARCHAR, n_checked INTEGER, rate DOUBLE, corrected_rate DOUBLE, ci_low DOUBLE, ci_high DOUBLE, reason VARCHAR, sensitivity DOUBLE, specificity DOUBLE, labels VARCHAR, label_set VARCHAR, calibration_run_id VARCHAR);
+CREATE TABLE origin_flaw_rates(origin VARCHAR, flaw VARCHAR, n_benchmarks BIGINT, n_checked BIGINT, n_flagged BIGINT, rate DOUBLE, mean_rate DOUBLE, min_rate DOUBLE, max_rate DOUBLE);
