@@ -15,7 +15,7 @@ from pathlib import Path
 import polars as pl
 from common import DATA, ITEMLINT, measure, print_hardware
 
-from itemlint.cli.prefect_server import LOOPBACK, PrefectServer, free_port
+from itemlint.cli.prefect_server import LOOPBACK, TEMPORARY, PrefectServer, free_port
 from itemlint.cli.runtime import use_home
 from itemlint.home import Home
 from itemlint.tasks.warehouse.readback import published, stored_config
@@ -42,7 +42,7 @@ def repeat_audit(home, nights):
     with published(folder) as query:
         config = stored_config(query, "mmlu_pro")
     use_home(folder)
-    server = PrefectServer(folder, LOOPBACK, free_port(), {"PREFECT__SERVER_EPHEMERAL": "1"})
+    server = PrefectServer(folder, LOOPBACK, free_port(), TEMPORARY)
     os.environ["PREFECT_API_URL"] = f"{server.url}/api"
     server.wait_until_ready()
     measure([sys.executable, "-c", NIGHTS, config.model_dump_json(), home, nights], interval=5)

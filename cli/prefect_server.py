@@ -14,6 +14,14 @@ from itemlint.home import Home
 LOOPBACK = "127.0.0.1"
 START_TIMEOUT_SECONDS = 300
 
+TEMPORARY = {
+    "PREFECT__SERVER_EPHEMERAL": "1",
+    "PREFECT_SERVER_UI_ENABLED": "false",
+    # The event feed is three quarters of what a run adds to the database, and only a lasting server prunes it.
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+}
+"""The settings of a server that lives for one command."""
+
 
 def free_port() -> int:
     with socket.socket() as probe:

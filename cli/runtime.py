@@ -13,7 +13,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from itemlint.cli.prefect_server import LOOPBACK, PrefectServer, free_port
+from itemlint.cli.prefect_server import LOOPBACK, TEMPORARY, PrefectServer, free_port
 from itemlint.errors import ConfigError, StoreError
 from itemlint.home import Home
 from itemlint.printable import printable
@@ -110,12 +110,7 @@ def _prefect_api(home: Home) -> Iterator[PrefectServer | None]:
 @contextmanager
 def _temporary_server(home: Home) -> Iterator[PrefectServer]:
     password = f"itemlint:{secrets.token_hex(16)}"
-    settings = {
-        "PREFECT__SERVER_EPHEMERAL": "1",
-        "PREFECT_SERVER_UI_ENABLED": "false",
-        "PREFECT_SERVER_API_AUTH_STRING": password,
-    }
-    server = PrefectServer(home, LOOPBACK, free_port(), settings)
+    server = PrefectServer(home, LOOPBACK, free_port(), TEMPORARY | {"PREFECT_SERVER_API_AUTH_STRING": password})
     os.environ |= {"PREFECT_API_URL": f"{server.url}/api", "PREFECT_API_AUTH_STRING": password}
     try:
         yield server
