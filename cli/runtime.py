@@ -11,12 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from itemlint.cli.prefect_server import LOOPBACK, TEMPORARY, PrefectServer, free_port
 from itemlint.errors import ConfigError, StoreError
 from itemlint.home import Home
 from itemlint.printable import printable
+from itemlint.tasks.warehouse.lock import claim
 
 
 def run_flow(entrypoint: str, at: Home, /, **parameters: object) -> Any:
@@ -68,20 +67,10 @@ def use_home(home: Home) -> None:
 @contextmanager
 def server_claim(home: Home) -> Iterator[bool]:
     """Whether this process gets to run the home's Prefect server: its database bears only one."""
-    lock = FileLock(home.prefect / "server.lock", timeout=0)
-    try:
-        home.prefect.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        yield False
-        return
-    except OSError as error:
-        raise StoreError(f"{home.root} cannot be the home folder: {error.strerror}.") from None
-    try:
-        served_url_file(home).unlink(missing_ok=True)
-        yield True
-    finally:
-        lock.release()
+    with claim(home.prefect / "server.lock") as claimed:
+        if claimed:
+            served_url_file(home).unlink(missing_ok=True)
+        yield claimed
 
 
 def served_url_file(home: Home) -> Path:
@@ -115,11 +104,11 @@ def _temporary_server(home: Home) -> Iterator[PrefectServer]:
     try:
         yield server
     finally:
-        _flush_prefect()
+        flush_prefect()
         server.stop()
 
 
-def _flush_prefect() -> None:
+def flush_prefect() -> None:
     """Task states and logs travel in the background; let them arrive before the server goes."""
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker

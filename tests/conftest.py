@@ -17,6 +17,12 @@ pytest_plugins = [f"tests.support.{name}" for name in ("browser", "llm_server", 
 SHARED_DATA = Path(__file__).parent.parent.parent / "shared" / "data"
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("operations", "flows", "cli"))
+    items.sort(key=lambda item: item.path.name != "test_serve.py")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real benchmarks. It is no part of the project, so tests that need it skip without it."""

@@ -1,15 +1,17 @@
 """One real Prefect server for all tests, and two ways to reach the product through it."""
 
 import asyncio
+import fcntl
 import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from itemlint.cli.prefect_server import LOOPBACK, PrefectServer, free_port
+from itemlint.cli.runtime import flush_prefect
 from itemlint.home import Home
 
 ITEMLINT = [sys.executable, "-m", "itemlint.cli.main"]
@@ -30,19 +32,26 @@ def wait_for(condition, seconds=180):
 
 
 @pytest.fixture(scope="session")
-def prefect_api():
-    """The server's address."""
-    home = Home(Path(os.environ["PREFECT_HOME"]))
-    settings = {"PREFECT_HOME": str(home.prefect), "PREFECT_SERVER_UI_ENABLED": "false"}
-    server = PrefectServer(home, LOOPBACK, free_port(), settings)
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    server.wait_until_ready()
-    yield f"{server.url}/api"
-    EventsWorker.drain_all(timeout=10)
-    APILogWorker.drain_all(timeout=10)
-    server.stop()
+def prefect_api(tmp_path_factory, worker_id):
+    """The server's address. The first worker to need it starts it, and stops it once no other uses it."""
+    folder = tmp_path_factory.getbasetemp()
+    home = Home((folder if worker_id == "master" else folder.parent) / "server")
+    home.root.mkdir(exist_ok=True)
+    address, server = home.root / "address", None
+    with (home.root / "users").open("w") as users:
+        fcntl.flock(users, fcntl.LOCK_SH)
+        with FileLock(home.root / "starting"):
+            if not address.exists():
+                settings = {"PREFECT_HOME": str(home.prefect), "PREFECT_SERVER_UI_ENABLED": "false"}
+                server = PrefectServer(home, LOOPBACK, free_port(), settings)
+                server.wait_until_ready()
+                address.write_text(f"{server.url}/api")
+        yield address.read_text()
+        flush_prefect()
+        if server:
+            fcntl.flock(users, fcntl.LOCK_EX)
+            address.unlink()
+            server.stop()
 
 
 @pytest.fixture
