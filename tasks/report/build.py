@@ -1,37 +1,28 @@
 """Writes the report: one HTML file that needs no network."""
 
-import os
-import secrets
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import duckdb
 
 from itemlint.errors import StoreError
 from itemlint.home import Home
+from itemlint.tasks.files import writing
 from itemlint.tasks.report.page import render
-from itemlint.tasks.warehouse.connection import open_published
+from itemlint.tasks.warehouse.connection import open_published, require_published
+from itemlint.tasks.warehouse.lock import claim
 
 
 def build_report(home: Home) -> Path:
-    """Readers see the old report or the new one, never a part."""
-    draft = home.report.with_name(f".{secrets.token_hex(4)}.draft")
-    with closing(open_published(home)) as db:
+    """Readers see the old report or the new one, never a part. Writers take turns, so the newest tables win."""
+    require_published(home)
+    with claim(home.work / "report.lock", wait_seconds=-1), closing(open_published(home)) as db:
         try:
-            draft.parent.mkdir(exist_ok=True)
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
+            with writing(home.report, StoreError) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
                 file.writelines(render(db))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(home.report)
-        except OSError as error:
-            raise StoreError(f"Cannot write {home.report}: {error.strerror}.") from None
         except (duckdb.CatalogException, duckdb.BinderException) as error:
             raise StoreError(
                 f"{home.database} was not written by this version of itemlint ({str(error).splitlines()[0]}). "
                 "Run `itemlint run` to bring it up to date, or check --home."
             ) from None
-        finally:
-            with suppress(OSError):
-                draft.unlink()
     return home.report

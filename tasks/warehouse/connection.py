@@ -51,9 +51,13 @@ def insert(db: Connection, table: str, rows: "pa.Table | pa.RecordBatchReader") 
     db.unregister("incoming")
 
 
-def open_published(home: Home) -> Connection:
+def require_published(home: Home) -> None:
     if not home.database.exists():
         raise StoreError(f"{home.database} does not exist yet. Run `itemlint run` first, or check --home.")
+
+
+def open_published(home: Home) -> Connection:
+    require_published(home)
     try:
         return connect(home.database, read_only=True)
     except duckdb.Error as error:

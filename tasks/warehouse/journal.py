@@ -9,6 +9,7 @@ from pathlib import Path
 
 from itemlint.home import Home
 from itemlint.outcome import RunStatus
+from itemlint.tasks.files import replacing
 
 
 def _now() -> str:
@@ -40,22 +41,20 @@ class Journal:
         self._folder = home.work / "journal"
 
     def write(self, record: RunRecord) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        draft = self._folder / "draft"
-        draft.write_text(json.dumps(asdict(record)), "utf-8")
-        draft.replace(self._folder / f"{record.run_id}.json")
+        with replacing(self._folder / f"{record.run_id}.json") as draft:
+            draft.write_text(json.dumps(asdict(record)), "utf-8")
 
     def records(self) -> list[RunRecord]:
         records = [record for path in self._folder.glob("*.json") if (record := _read(path))]
         return sorted(records, key=lambda record: record.started_at)
 
     def clear(self) -> None:
-        for path in self._folder.glob("*.json"):
+        for path in self._folder.iterdir():
             path.unlink()
 
 
 def _read(path: Path) -> RunRecord | None:
     try:
         return RunRecord(**json.loads(path.read_text("utf-8")))
-    except (ValueError, TypeError):  # a power cut can leave the file empty
+    except (ValueError, TypeError):  # a damaged note must not stop every later run
         return None

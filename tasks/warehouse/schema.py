@@ -45,14 +45,15 @@ def upgrade(db: Connection, path: Path) -> None:
         if number > version:
             db.execute(script)
             db.execute("insert into archive.migrations values (?, ?)", [number, name])
-    existing = _comments(db)
+    existing, migrated = _comments(db), version < migrations()[-1][0]
     for table in catalog.stored():
         _declare(db, existing, f"main.{table.name}", table.comment, table.columns)
     for table in catalog.per_benchmark():
         comment = f"Internal. Rows that {table.name} once held; query history.{table.name}."
-        _declare(db, existing, f"archive.{table.name}", comment, _SPAN + table.columns)
-        columns = (_RUN_ID, *table.columns)
-        _view(db, f"history.{table.name}", f"As main.{table.name}, for every run.", columns, _history_query(table))
+        changed = _declare(db, existing, f"archive.{table.name}", comment, _SPAN + table.columns)
+        if changed or migrated:
+            comment, columns = f"As main.{table.name}, for every run.", (_RUN_ID, *table.columns)
+            _view(db, f"history.{table.name}", comment, columns, _history_query(table))
     db.commit()
 
 
@@ -72,16 +73,21 @@ def _comments(db: Connection) -> dict[str, str | None]:
 
 def _declare(
     db: Connection, existing: dict[str, str | None], name: str, comment: str, columns: Sequence[Column]
-) -> None:
+) -> bool:
+    """Whether anything had to change."""
+    statements = []
     if name not in existing:
-        db.execute(f"create table {name} ({catalog.definition(columns)})")
+        statements.append(f"create table {name} ({catalog.definition(columns)})")
     if existing.get(name) != comment:
-        db.execute(f"comment on table {name} is {_literal(comment)}")
+        statements.append(f"comment on table {name} is {_literal(comment)}")
     for column in columns:
         if name in existing and f"{name}.{column.name}" not in existing:
-            db.execute(f"alter table {name} add column {catalog.definition([column])}")
+            statements.append(f"alter table {name} add column {catalog.definition([column])}")
         if existing.get(f"{name}.{column.name}") != column.comment:
-            db.execute(f'comment on column {name}."{column.name}" is {_literal(column.comment)}')
+            statements.append(f'comment on column {name}."{column.name}" is {_literal(column.comment)}')
+    for statement in statements:
+        db.execute(statement)
+    return bool(statements)
 
 
 def _view(db: Connection, name: str, comment: str, columns: Sequence[Column], query: str) -> None:

@@ -1,6 +1,5 @@
 """The private store: a copy of the published file that a run changes, then renames into its place."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,6 +14,7 @@ from itemlint.config.root import Config
 from itemlint.errors import ItemlintError, StoreError
 from itemlint.home import Home
 from itemlint.outcome import RunStatus
+from itemlint.tasks.files import flush_to_disk
 from itemlint.tasks.warehouse import catalog, schema
 from itemlint.tasks.warehouse.connection import Connection, bound_memory, connect, insert, select
 from itemlint.tasks.warehouse.journal import Journal, RunRecord
@@ -180,8 +180,7 @@ def _discard_draft(home: Home) -> None:
 
 
 def _rename_into_place(draft: Path, target: Path) -> None:
-    with draft.open("rb+") as file:
-        os.fsync(file.fileno())
+    flush_to_disk(draft)
     # A write-ahead log that a client left beside the old file would make the new one unopenable.
     # The read-only mode keeps clients from starting one.
     draft.chmod(0o444)

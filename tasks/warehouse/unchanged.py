@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import itemlint
@@ -10,6 +11,8 @@ from itemlint.hashing import digest
 from itemlint.tasks.checks.base import Context
 from itemlint.tasks.warehouse import catalog
 from itemlint.tasks.warehouse.workspace import Workspace
+
+_DECIDING_LIBRARIES = ("duckdb", "numpy", "polars", "rapidfuzz", "scikit-learn", "scipy")
 
 
 def inputs_digest(context: Context, workspace: Workspace) -> str:
@@ -29,7 +32,7 @@ def inputs_digest(context: Context, workspace: Workspace) -> str:
 @cache
 def _program_digest() -> str:
     """The files themselves, since the version number does not change with every commit."""
-    hasher = hashlib.sha256()
+    hasher = hashlib.sha256(repr([version(library) for library in _DECIDING_LIBRARIES]).encode())
     folders = [Path(folder) for package in (itemlint, configs, sql, tasks) for folder in package.__path__]
     for path in sorted({path for folder in folders for path in folder.rglob("*")}):
         if path.is_file() and path.suffix != ".pyc":
