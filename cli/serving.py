@@ -11,7 +11,7 @@ from itemlint.cli.output import say
 from itemlint.cli.prefect_server import PrefectServer
 from itemlint.cli.runtime import require_server, served_url_file, server_claim, use_home
 from itemlint.config.file import load_config
-from itemlint.config.schedule import ScheduleConfig
+from itemlint.config.root import Config
 from itemlint.errors import ConfigError, StoreError
 from itemlint.home import Home
 
@@ -19,12 +19,12 @@ WATCH_SECONDS = 3
 
 
 def serve_forever(config_file: Path, home: Home, host: str, port: int) -> None:
-    schedule = load_config(config_file).schedule
+    config = load_config(config_file)
     use_home(home)
     os.environ["ITEMLINT_CONFIG"] = str(config_file)
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
     with _api(home, host, port) as keep_up, suppress(KeyboardInterrupt):
-        asyncio.run(_run_deployments(config_file, schedule, keep_up))
+        asyncio.run(_run_deployments(config_file, home, config, keep_up))
 
 
 @contextmanager
@@ -45,6 +45,7 @@ def _api(home: Home, host: str, port: int) -> Iterator[Callable[[], None]]:
             "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home.cache / "prefect-ui"),
             "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
         }
+        os.environ.setdefault("PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED", "events,flow_runs")
         server = PrefectServer(home, host, port, settings)
         os.environ |= {"PREFECT_API_URL": f"{server.url}/api", "PREFECT_UI_URL": server.url}
 
@@ -73,11 +74,12 @@ def _require_free(host: str, port: int) -> None:
         ) from None
 
 
-async def _run_deployments(config_file: Path, schedule: ScheduleConfig, keep_up: Callable[[], None]) -> None:
+async def _run_deployments(config_file: Path, home: Home, config: Config, keep_up: Callable[[], None]) -> None:
     from prefect.runner import Runner
 
     from itemlint.flows.deployments import deployments
 
+    schedule = config.schedule
     offered = deployments(schedule)
     keep_up()
     # One run at a time, so that the next waits; and the schedule outlives this process.
@@ -86,27 +88,37 @@ async def _run_deployments(config_file: Path, schedule: ScheduleConfig, keep_up:
         await runner.aadd_deployment(deployment)
     say(f"Serving {config_file} at {os.environ.get('PREFECT_UI_URL') or os.environ['PREFECT_API_URL']}")
     say(f"The audit runs at '{schedule.cron}' ({schedule.timezone}). Ctrl-C stops.")
-    watcher = asyncio.create_task(_watch(config_file, schedule, keep_up))
+    watcher = asyncio.create_task(_watch(config_file, home, config, keep_up))
     running = asyncio.create_task(runner.start())
     done, _ = await asyncio.wait([watcher, running], return_when=asyncio.FIRST_COMPLETED)
     done.pop().result()
 
 
-async def _watch(config_file: Path, schedule: ScheduleConfig, keep_up: Callable[[], None]) -> None:
+async def _watch(config_file: Path, home: Home, config: Config, keep_up: Callable[[], None]) -> None:
+    """A round that fails is said once, and tried again."""
+    import httpx
+    from prefect.deployments.runner import DeploymentApplyError
+
     from itemlint.flows.deployments import deployments
+    from itemlint.flows.liveness import close_dead_runs
 
     complaint = None
     while True:
         await asyncio.sleep(WATCH_SECONDS)
         await asyncio.to_thread(keep_up)
+        earlier, complaint = complaint, None
         try:
-            if (edited := load_config(config_file).schedule) != schedule:
-                for deployment in deployments(edited):
+            await asyncio.to_thread(close_dead_runs, home, config)
+            if (edited := load_config(config_file)).schedule != config.schedule:
+                for deployment in deployments(edited.schedule):
                     await deployment.aapply()
-                schedule = edited
-                say(f"The audit now runs at '{schedule.cron}' ({schedule.timezone}).")
-            complaint = None
+                say(f"The audit now runs at '{edited.schedule.cron}' ({edited.schedule.timezone}).")
+            config = edited
         except ConfigError as error:
-            if complaint != str(error):
-                say(f"Mend the config before the next run: {error}")
+            complaint = f"Mend the config before the next run: {error}"
+        except (httpx.HTTPError, DeploymentApplyError) as error:
+            complaint = f"The Prefect server does not answer: {error}"
+        except StoreError as error:
             complaint = str(error)
+        if complaint and complaint != earlier:
+            say(complaint)

@@ -14,8 +14,9 @@ from itemlint.config.root import Config
 from itemlint.finding import FAMILIES
 from itemlint.flows.batch import fill_cache_by_batch
 from itemlint.flows.corpus import scan_corpus
+from itemlint.flows.liveness import alive
 from itemlint.flows.roster import Roster
-from itemlint.flows.states import close_dead_runs, final_state, run_name
+from itemlint.flows.states import final_state, run_name
 from itemlint.home import Home
 from itemlint.outcome import RunOutcome
 from itemlint.tasks.artifacts.task import leave_artifacts
@@ -40,15 +41,16 @@ log = logging.getLogger(__name__)
 @flow(name="audit", flow_run_name=run_name, persist_result=False)
 async def audit(config: Config, home: str, wait_seconds: float = 0) -> State[Any]:
     """Audit the config's benchmarks and publish the tables. The state's result is a `RunOutcome`."""
+    folder = Home.at(home)
     try:
         validate_gates(config)
-        with open_store(
-            Home.at(home), config, "audit", flow_run_id=flow_run.id, wait_seconds=wait_seconds
-        ) as store:
-            await close_dead_runs(store)
+        with (
+            alive(folder, config),
+            open_store(folder, config, "audit", flow_run_id=flow_run.id, wait_seconds=wait_seconds) as store,
+        ):
             outcome = await audit_all(config, store)
             publish(store, outcome)
-            outcome = await present(store.home, outcome)
+            outcome = await present(folder, outcome)
     except Exception as error:
         notify(config, "failed", str(error))
         raise

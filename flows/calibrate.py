@@ -15,7 +15,8 @@ from itemlint.config.root import Config
 from itemlint.errors import ConfigError
 from itemlint.flows.corpus import scan_corpus
 from itemlint.flows.deployed import CONFIG_VARIABLE, LOCK_WAIT_SECONDS, deployed_config
-from itemlint.flows.states import close_dead_runs, final_state, run_name
+from itemlint.flows.liveness import alive
+from itemlint.flows.states import final_state, run_name
 from itemlint.home import Home
 from itemlint.outcome import RunOutcome
 from itemlint.tasks.calibration.task import compare, read_labels
@@ -42,10 +43,12 @@ async def calibrate(
     With no `labels`, the imported reviews are used.
     """
     config, folder = for_calibration(config), Home.at(home)
-    labelled = read_labels(labels, config, folder, check, benchmark, web_search)
-    items = labelled.benchmark
-    with open_store(folder, config, "calibrate", flow_run_id=flow_run.id, wait_seconds=wait_seconds) as store:
-        await close_dead_runs(store)
+    with (
+        alive(folder, config),
+        open_store(folder, config, "calibrate", flow_run_id=flow_run.id, wait_seconds=wait_seconds) as store,
+    ):
+        labelled = read_labels(labels, config, folder, check, benchmark, web_search)
+        items = labelled.benchmark
         needs_corpus = any(label.check_id == "corpus" for label in labelled.expected)
         in_corpus = await scan_corpus([items], config, folder) if needs_corpus else {}
         async with Engine(config, folder) as engine:

@@ -11,7 +11,8 @@ from itemlint.config import overrides
 from itemlint.config.repair import Mode
 from itemlint.config.root import Config
 from itemlint.flows.deployed import LOCK_WAIT_SECONDS, deployed_config
-from itemlint.flows.states import close_dead_runs, final_state, run_name
+from itemlint.flows.liveness import alive
+from itemlint.flows.states import final_state, run_name
 from itemlint.home import Home
 from itemlint.tasks.repair.cases import Order
 from itemlint.tasks.repair.task import repair_benchmark
@@ -23,8 +24,11 @@ from itemlint.tasks.warehouse.task import publish
 @flow(name="repair", flow_run_name=run_name, persist_result=False)
 async def repair(config: Config, order: Order, home: str, wait_seconds: float = 0) -> State[Any]:
     """Rewrite items, audit the rewrites and publish `repairs`. The state's result is a `RepairOutcome`."""
-    with open_store(Home.at(home), config, "repair", flow_run_id=flow_run.id, wait_seconds=wait_seconds) as store:
-        await close_dead_runs(store)
+    folder = Home.at(home)
+    with (
+        alive(folder, config),
+        open_store(folder, config, "repair", flow_run_id=flow_run.id, wait_seconds=wait_seconds) as store,
+    ):
         outcome = await repair_benchmark(store, config, order)
         publish(store, outcome)
     return final_state(outcome)
