@@ -1,6 +1,7 @@
 """A Prefect server whose state lives in the home folder. Imports no Prefect, so that both can load at once."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -8,7 +9,7 @@ import time
 from collections.abc import Mapping
 from importlib.metadata import version
 
-from itemlint.errors import StoreError
+from itemlint.errors import ItemlintError
 from itemlint.home import Home
 
 LOOPBACK = "127.0.0.1"
@@ -21,6 +22,11 @@ TEMPORARY = {
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
 }
 """The settings of a server that lives for one command."""
+FULL_BYTES = 5_000_000  # a failed write is undone, so a full disk may show a little room
+
+
+class ServerError(ItemlintError):
+    """Prefect's server cannot be used, so a flow cannot start or cannot end."""
 
 
 def free_port() -> int:
@@ -73,8 +79,13 @@ class PrefectServer:
                     self._migrated.write_text(version("prefect"))
                 self.was_ready = True
                 return
+        raise ServerError(f"The Prefect server did not start. {self.diagnosis()}")
+
+    def diagnosis(self) -> str:
+        if shutil.disk_usage(self._log.parent).free < FULL_BYTES:
+            return f"The disk of {self._log.parent} is full."
         last_words = self._log.read_text("utf-8", "replace").strip().splitlines()[-1:]
-        raise StoreError(f"The Prefect server did not start; see {self._log}. {''.join(last_words)}")
+        return " ".join([f"See {self._log}.", *last_words])
 
     def stop(self) -> None:
         self._process.communicate()

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from itemlint.cli.prefect_server import LOOPBACK, TEMPORARY, PrefectServer, free_port
-from itemlint.errors import ConfigError, StoreError
+from itemlint.cli.prefect_server import LOOPBACK, TEMPORARY, PrefectServer, ServerError, free_port
+from itemlint.errors import StoreError
 from itemlint.home import Home
 from itemlint.printable import printable
 from itemlint.tasks.warehouse.lock import claim
@@ -32,10 +32,27 @@ def run_flow(entrypoint: str, at: Home, /, **parameters: object) -> Any:
             server.wait_until_ready()
         else:
             require_server()
-        result = asyncio.run(_result(flow, parameters))
+        with _server_failures(server):
+            result = asyncio.run(_result(flow, parameters))
     if isinstance(result, BaseException):
         raise result
     return result
+
+
+@contextmanager
+def _server_failures(server: PrefectServer | None) -> Iterator[None]:
+    """What a flow raises comes back in its state, so an HTTP error here is Prefect's own."""
+    import httpx
+
+    try:
+        yield
+    except (httpx.HTTPError, RuntimeError) as error:
+        if not isinstance(error, httpx.HTTPError) and not isinstance(error.__cause__, httpx.HTTPError):
+            raise
+        cause = server.diagnosis() if server else f"Its address is {os.environ['PREFECT_API_URL']}."
+        raise ServerError(
+            f"The Prefect server failed during the run. {cause} The table `runs` says whether the run published."
+        ) from None
 
 
 def require_server() -> None:
@@ -49,7 +66,7 @@ def require_server() -> None:
     except (httpx.HTTPError, RuntimeError) as error:
         refused = isinstance(error, httpx.HTTPStatusError) and error.response.status_code in (401, 403)
         cause = "refuses this run. Set PREFECT_API_AUTH_STRING" if refused else "does not answer. Check its address"
-        raise ConfigError(f"The Prefect server at {os.environ['PREFECT_API_URL']} {cause}.") from None
+        raise ServerError(f"The Prefect server at {os.environ['PREFECT_API_URL']} {cause}.") from None
 
 
 def use_home(home: Home) -> None:

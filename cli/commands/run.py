@@ -20,10 +20,16 @@ def run(config: "Config", home: HomeOption = None) -> None:
 
     Exits with 0 when done, 1 if a gate failed, 2 on bad input, and 3 if it published but is incomplete.
     """
+    from itemlint.cli.prefect_server import ServerError
     from itemlint.cli.runtime import run_flow
     from itemlint.cli.summary import print_summary
+    from itemlint.tasks.gates.webhook import notify
 
     folder = Home.at(home)
-    outcome = run_flow("itemlint.flows.audit:audit", folder, config=config, home=str(folder.root))
+    try:
+        outcome = run_flow("itemlint.flows.audit:audit", folder, config=config, home=str(folder.root))
+    except ServerError as error:  # the flow tells the webhook of all else
+        notify(config, "failed", str(error))
+        raise
     print_summary(folder, outcome, named_home=home is not None)
     raise typer.Exit(outcome.exit_code)
