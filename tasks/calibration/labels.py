@@ -16,17 +16,17 @@ from itemlint.item import Item, RejectedRow
 from itemlint.tasks.calibration.question_match import QUESTION_MATCH
 from itemlint.tasks.checks.runner import all_checks
 from itemlint.tasks.ingest import names
-from itemlint.tasks.ingest.cells import RowError, as_flag, as_text, is_blank
+from itemlint.tasks.ingest.cells import RowError, as_text
 from itemlint.tasks.ingest.containers.table import Record, Table, place, rejection, require_mostly_read
 from itemlint.tasks.ingest.names import squash
 from itemlint.tasks.ingest.parsing import parse_items
 from itemlint.tasks.ingest.records import read_tables
+from itemlint.tasks.ingest.verdicts import as_verdict, is_error
 
 WHOLE_FILE = "all"
 REVIEWS = "reviews"
 
 _VERDICT = ("flagged", "flawed", "label")
-_WORDS = {"fail": True, "flagged": True, "flawed": True, "pass": False, "clear": False, "ok": False}
 _GUESS = "inferredquestion"
 
 # BenchMarker's public files name exam questions human_*, and these NLP benchmarks.
@@ -170,9 +170,10 @@ def _items(table: Table, layout: _Layout) -> tuple[list[tuple[Record, Item]], li
 
 
 def _expected(record: Record, item: Item, layout: _Layout, known: Mapping[str, Family], guess: str) -> Expected:
-    check_id = layout.check or as_text(record.get(layout.check_column or ""), "the check").strip()
-    if check_id not in known:
-        raise RowError(f"unknown check or rule {check_id!r}; {suggest(check_id, list(known))}")
+    said = layout.check or as_text(record.get(layout.check_column or ""), "the check").strip()
+    check_id = next((name for name in known if squash(name) == squash(said)), None)
+    if check_id is None:
+        raise RowError(f"unknown check or rule {said!r}; {suggest(said, list(known))}")
     flawed = _verdict(record.get(layout.verdict), layout.verdict)
     if check_id == QUESTION_MATCH:
         if not guess:
@@ -183,13 +184,10 @@ def _expected(record: Record, item: Item, layout: _Layout, known: Mapping[str, F
 
 
 def _verdict(cell: object, column: str) -> bool:
-    if is_blank(cell):
+    read = is_error if column == "errortype" else as_verdict
+    if (flawed := read(as_text(cell, "the label"))) is None:
         raise RowError("the label is empty")
-    if column == "errortype":
-        return squash(str(cell)) not in ("ok", "none")
-    if (flag := as_flag(cell)) is None and (flag := _WORDS.get(squash(str(cell)))) is None:
-        raise RowError(f"the label {cell!r} is neither 1 nor 0")
-    return flag
+    return flawed
 
 
 def _label_set(record: Record) -> str:

@@ -14,7 +14,7 @@ from itemlint.tasks.ingest.cells import as_flag
 from itemlint.tasks.ingest.choices import strip_letters
 from itemlint.tasks.ingest.parsing import looks_like_key
 
-_SAME_ITEM = 80
+SAME_ITEM = 80
 """The similarity, out of 100, from which two stems with the same choices are versions of one item."""
 
 _MAX_LOOK_ALIKES = 50
@@ -109,7 +109,7 @@ class Matcher:
     def _other_version(self, stem: str, choices: tuple[str, ...], named: Item | None) -> Match | None:
         if named:
             own_stem, own_choices = _content(named)
-            if fuzz.ratio(stem, own_stem) >= _SAME_ITEM or _overlap(choices, own_choices):
+            if fuzz.ratio(stem, own_stem) >= SAME_ITEM or _overlap(choices, own_choices):
                 return Match(named, difference="choices" if stem == own_stem else "question")
         for item in self._by_stem.get(stem, ()):
             if _overlap(choices, _choices(item)):
@@ -117,7 +117,7 @@ class Matcher:
         alike = self._by_choices.get(choices, [])
         if 0 < len(alike) <= _MAX_LOOK_ALIKES:
             item = max(alike, key=lambda item: fuzz.ratio(stem, normal(item.full_question)))
-            if fuzz.ratio(stem, normal(item.full_question)) >= _SAME_ITEM:
+            if fuzz.ratio(stem, normal(item.full_question)) >= SAME_ITEM:
                 return Match(item, difference="question")
         return None
 

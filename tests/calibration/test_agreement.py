@@ -159,3 +159,13 @@ def test_code_reaches_its_targets_on_the_public_labels(shared_data, tmp_path):
     result = calibrated(shared_data / "human_labels" / "writing.jsonl", tmp_path)
     kappa = dict(result.rows.filter(check_id="pooled").select("label_set", "kappa").iter_rows())
     assert kappa["nlp"] >= 0.40 and kappa["exam"] >= 0.48
+
+
+def test_labels_are_read_in_the_words_that_an_audit_takes(tmp_path):
+    def expected(rows):
+        return [label[2:] for label in read_labelled_items(str(label_file(tmp_path, rows)), Config()).expected]
+
+    kinds = ("no_error", "wrong_key", "NA")
+    rows = [{"question": f"{kind}?", "choices": ["a", "b"], "answer": "A", "error_type": kind} for kind in kinds]
+    assert expected(rows) == [("label_error", False), ("label_error", True)]
+    assert expected([row("Which is not soft?", "fail", flaw="Avoid negatives")]) == [("avoid_negatives", True)]

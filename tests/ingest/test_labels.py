@@ -60,3 +60,50 @@ def test_contradictions_are_reported(labelled):
 def test_a_file_that_is_no_label_file(labelled):
     with pytest.raises(InputError, match="labels need"):
         labelled([["id", "colour"], ["q1", "red"]])
+
+
+def test_a_file_that_only_flags_is_warned_of(labelled):
+    rows = [["id", "flaw"], ["q2", "contamination"]]
+    [warning] = labelled(rows).warnings
+    assert "contamination" in warning and "`complete: true`" in warning
+    assert labelled([*rows, ["q1", ""], ["q3", ""]], complete=True).warnings == [warning]
+    assert labelled(rows, complete=True).warnings == labelled([*rows, ["q1", "ok"]]).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("rows", "verdicts"),
+    [
+        ([["id", "error_type", "flagged"], ["q1", "wrong_key", "no"], ["q2", "wrong_key", "yes"]], [False, True]),
+        ([["id", "error_type"], ["q1", "0.0"], ["q2", "NA"], ["q3", "-"]], [False]),
+        ([["id", "flaw", "is_flawed"], ["q1", "shortcut", "no"]], [False]),
+        ([["id", "flaw", "flagged", "label"], ["q1", "shortcut", "", "1"]], []),
+        ([["id", "flaw", "flagged"], ["q1", "shortcut", "no"], ["q2", "shortcut"]], [False]),
+    ],
+)
+def test_only_a_verdict_flags_an_item(labelled, rows, verdicts):
+    assert [label.flagged for label in labelled(rows).labels] == verdicts
+
+
+def test_a_sign_is_no_verdict(labelled):
+    with pytest.raises(InputError, match="neither yes nor no"):
+        labelled([["id", "flaw", "flagged"], ["q1", "shortcut", "✓"]])
+
+
+def test_a_correction_follows_the_rows_own_order_of_choices(labelled):
+    row = {"question": QUIZ[1]["question"], "choices": ["NA", "007", "1.50"], "answer": "C"}
+    assert said(labelled([row | {"corrected_answer": "A"}])) == [("q2", "label_error", True, "C")]
+
+
+def test_a_corrected_key_is_never_lost(labelled):
+    rows = [["q1", "writing", "yes", "B"], ["q2", "label_error", "", "A"], ["q3", "label_error", "no", "A"]]
+    header = ["id", "flaw", "flagged", "corrected_answer"]
+    benchmark = labelled([header, *rows])
+    assert [(x[0], x[3]) for x in said(benchmark) if x[1] == "label_error"] == [("q1", "B"), ("q2", "A")]
+    assert "yet the key C is corrected to A" in benchmark.rejected[0].reason
+    assert [x[0] for x in said(labelled([header, rows[0]], complete=True)) if x[1] == "label_error"] == ["q1"]
+
+
+def test_an_id_that_reaches_another_question_is_warned_of(labelled):
+    rows = [["id", "question", "error_type"], ["q1", "Which town is", "ok"], ["q3", QUIZ[1]["question"], "wrong"]]
+    [warning] = labelled(rows).warnings
+    assert "1 rows quote another question" in warning and "line 3" in warning
