@@ -13,10 +13,10 @@ from itemlint.tasks.ingest.cells import is_blank, unpack
 from itemlint.tasks.ingest.containers.encoding import decode
 from itemlint.tasks.ingest.containers.files import Blob, read_file
 from itemlint.tasks.ingest.containers.table import Table
-from itemlint.tasks.ingest.layout import flatten, series
+from itemlint.tasks.ingest.layout import WRAPPERS, flatten, series
 from itemlint.tasks.ingest.names import STEM, squash
 from itemlint.tasks.ingest.parsing import Parsed, looks_like_key, parse_items, usual_draft
-from itemlint.tasks.ingest.splits import split_name
+from itemlint.tasks.ingest.splits import EVALUATION_SPLITS, split_name
 
 _MAPPING_HINT = "Name the columns under `columns:` in the config (question, choices, answer)."
 _PICTURE = re.compile(r"(image|img|picture|figure)(s|\d+|path|url|file)?")
@@ -69,6 +69,10 @@ def _choose_split(table: Table, parsed: Parsed, wanted: str | None) -> None:
     elif len(set(splits)) > 1:
         counts = ", ".join(f"{count:,} {split}" for split, count in Counter(splits).most_common(5))
         parsed.warnings.append(f"{table.file} mixes splits ({counts}), and all were read. Set `split` to keep one.")
+    elif wanted and splits and splits[0] in ("train", *EVALUATION_SPLITS):
+        parsed.warnings.append(
+            f"{table.file}: `split` is {wanted}, but all its rows say {splits[0]}. They were read."
+        )
 
 
 def _by_position(table: Table) -> Columns:
@@ -152,6 +156,14 @@ def _side_keys(blob: Blob, table: Table, config: BenchmarkConfig) -> dict[int, A
     return {n: value for (_, n), value in zip(lines, values, strict=True)}
 
 
+def unread_columns(table: Table, parsed: Parsed) -> list[str]:
+    """The columns that no item was read from, less those without a name."""
+    read = {name for layout in {draft.layout for draft in parsed.drafts} for name in layout.fields}
+    for draft in parsed.drafts[:1]:
+        read |= set(WRAPPERS) - flatten(draft.fields, Columns()).keys()
+    return [name for name in table.columns if squash(name) not in read and not name.isdecimal()]
+
+
 def describe(table: Table, parsed: Parsed) -> dict[str, str]:
     """What was inferred, for `itemlint preview`."""
     if not parsed.drafts:
@@ -168,8 +180,7 @@ def describe(table: Table, parsed: Parsed) -> dict[str, str]:
     else:
         key = draft.name_of(layout.keys[0]) if layout.keys and not draft.choices.texts else "none"
     optional = {"passage": layout.passage, "category": layout.category}
-    read = {layout.id, layout.question, layout.right, *optional.values(), *layout.choices, *layout.keys}
-    unread = [name for name in table.columns if squash(name) not in read and not name.isdecimal()]
+    unread = unread_columns(table, parsed)
     return {
         "format": table.format + ("" if table.named else ", no header"),
         "id": draft.name_of(layout.id) if layout.id else "derived from the content",

@@ -14,7 +14,7 @@ from itemlint.tasks.ingest.containers.files import Blob, find_files, read_file, 
 from itemlint.tasks.ingest.containers.table import Table, rejection, require_mostly_read
 from itemlint.tasks.ingest.hub import open_dataset
 from itemlint.tasks.ingest.ids import with_ids
-from itemlint.tasks.ingest.item_files import UnknownLayout, describe, parse_file
+from itemlint.tasks.ingest.item_files import UnknownLayout, describe, parse_file, unread_columns
 from itemlint.tasks.ingest.parsing import AmbiguousKeys, Parsed
 from itemlint.tasks.ingest.records import tables_in
 from itemlint.tasks.ingest.splits import SourceFile, category_of, split_of, split_options
@@ -28,6 +28,8 @@ class ItemSet:
     warnings: list[str] = field(default_factory=list)
     inferred: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each file, what was taken for what."""
+    unread: list[str] = field(default_factory=list)
+    """The columns that no item was read from."""
     origin: str | None = None
     revision: str | None = None
 
@@ -88,6 +90,11 @@ def _read_split(
         found = _read_tables(source, tables, config, validate)
         if split:
             found.warnings.append(f"{source} holds several splits; {split} was read. Set `split` for another.")
+        elif (train := [file.name for file in chosen if file.split == "train"]) and len(train) < len(chosen):
+            found.warnings.append(
+                f"{source}: {train[0]} looks like a train split, and was read as part of the benchmark. "
+                "To leave it out, set `split`, or give the other files as the path."
+            )
         if any(item.answer is not None for item in found.items):
             break
     return found
@@ -105,6 +112,7 @@ def _read_tables(
         if table.sheet and sum(tables[other][0] is tables[n][0] for other in results) > 1:
             category = table.sheet
         found.inferred[table.file] = describe(table, parsed)
+        found.unread += [name for name in unread_columns(table, parsed) if name not in found.unread]
         found.rejected += parsed.rejected
         found.warnings += parsed.warnings
         batch += [

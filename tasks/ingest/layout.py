@@ -28,7 +28,7 @@ _AGIEVAL_QUERY = re.compile(
 )
 _CODE = re.compile(r"[!-~]+$")  # a file's name or an id
 _COPA = {"cause": "What was the cause?", "effect": "What was the effect?"}
-_WRAPPERS = ("question", "row", "item", "data", "doc")
+WRAPPERS = ("question", "row", "item", "data", "doc")
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,12 @@ class Layout:
     keys: tuple[str, ...] = ()
     inline: bool = False
     """No field holds choices, so they may be the last lines of the stem."""
+
+    @property
+    def fields(self) -> list[str]:
+        """All that are read."""
+        single = (self.id, self.question, self.passage, self.category, self.right)
+        return [name for name in (*single, *self.choices, *self.keys) if name]
 
     @property
     def convention(self) -> KeyFormat | None:
@@ -76,7 +82,7 @@ class Draft:
 def flatten(fields: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
     """Fields by squashed name, with those of a wrapper like ARC's `question` and those that `columns` names."""
     flat = {squash(name): value for name, value in reversed(list(fields.items()))}
-    for name in _WRAPPERS:
+    for name in WRAPPERS:
         inner = flat.get(name)
         if isinstance(inner, str) and inner.startswith(("{'", '{"')):  # saved to CSV
             inner = unpack(inner)

@@ -208,3 +208,21 @@ def test_splits_inside_one_file(write, read):
     path = write("a.json", {"train": QUIZ[:2], "test": QUIZ[2:]})
     assert "mixes splits (2 train, 1 test)" in read(path).warnings[0]
     assert [item.item_id for item in read(path, split="test").items] == ["q3"]
+
+
+def test_a_file_of_another_split_than_the_one_asked_for_is_warned_of(write, read):
+    path = write("a.jsonl", [row | {"split": "train"} for row in QUIZ])
+    assert "`split` is test, but all its rows say train" in read(path, split="test").warnings[0]
+    assert read(path).warnings == []
+
+
+def test_a_train_file_beside_one_of_no_known_split_is_warned_of(write, read, tmp_path):
+    write("set/train.jsonl", QUIZ[:2])
+    write("set/eval.jsonl", QUIZ[2:])
+    assert "train.jsonl looks like a train split" in read(tmp_path / "set").warnings[0]
+    assert read(tmp_path / "set", split="eval").warnings == []
+
+
+def test_a_wrapper_that_holds_the_stem_counts_as_read(write, read):
+    row = {"question": {"stem": "Which?", "choices": ["a", "b"]}, "answer": "A", "data": "x", "why": "So."}
+    assert read(write("a.jsonl", [row])).unread == ["data", "why"]

@@ -169,3 +169,21 @@ def test_a_table_of_several_benchmarks_gives_only_this_ones_rows(quiz, write, lo
     benchmark = load(quiz, predictions=write("m.csv", rows))
     assert answers(benchmark) == [("A", 1)]
     assert "2 rows" in benchmark.warnings[0]
+
+
+def test_declared_scores_that_are_none_are_warned_of(quiz, write, load):
+    source = {"path": write("m.csv", table(["id", "m"], ["100", "0", ""])), "answer_format": "score"}
+    [warning] = load(quiz, predictions=source).warnings
+    assert "1 scores are no number from 0 to 1, first '100' for m at line 2" in warning
+
+
+def test_two_spellings_of_a_model_are_warned_of(quiz, write, load):
+    rows = table(["id", "model", "prediction"], ["gpt", "GPT", "gpt-4"], "ABC")
+    [warning] = load(quiz, predictions=write("m.csv", rows)).warnings
+    assert "'GPT' and 'gpt' count as different models" in warning
+
+
+def test_a_table_of_several_benchmarks_under_other_names_is_warned_of(quiz, write, load):
+    rows = table(["id", "dataset", "prediction"], ["arc", "mmlu", "mmlu"], "ABC")
+    [warning] = load(quiz, predictions=write("m.csv", rows)).warnings
+    assert "has arc, mmlu and not 'bench'" in warning

@@ -48,6 +48,13 @@ def scores_apart(run: Run, rows: pl.DataFrame, source: PredictionsFile) -> pl.Da
                 "If they are answers, set `answer_format`."
             )
     scored = pl.col("model").is_in(models["model"].to_list())
+    unreadable = rows.filter(scored, _SAID != "", as_score(_SAID).is_null())
+    if unreadable.height:
+        line, model, said = unreadable.select("line", "model", "said").row(0)
+        run.warnings.append(
+            f"{run.file}: {unreadable.height:,} scores are no number from 0 to 1, first {said[:40]!r} for {model} "
+            f"at line {line}. They count as missing."
+        )
     return rows.with_columns(
         given=pl.when(scored).then(as_score(_SAID)).otherwise("given"), said=pl.when(~scored).then("said")
     ).filter(~scored | pl.col("given").is_not_null())

@@ -46,11 +46,8 @@ def build_run(
     rows, n_failed = [], 0
     for record in records:
         try:
-            if (sample := read(record)) is None or (sample.said, sample.position, sample.given) == (
-                None,
-                None,
-                None,
-            ):
+            sample = read(record)
+            if sample is None or all(part is None for part in (sample.said, sample.position, sample.given)):
                 n_failed += 1
                 continue
             place = places.setdefault((sample.identity, sample.item.choices), len(run.seen))

@@ -106,6 +106,11 @@ def _of_this_benchmark(run: Run, table: Table, frame: pl.DataFrame, name: str) -
         if own and (n := frame.height - kept.height):
             run.warnings.append(f"{run.file}: {n:,} rows whose {column} is not {name!r} were left out.")
             return kept
+        if not own and len(others := named[column].drop_nulls().unique().sort()) > 1:
+            run.warnings.append(
+                f"{run.file}: its column {column} has {', '.join(others.head(5))} and not {name!r}, so all rows "
+                "were read. To keep one, give the benchmark its name."
+            )
     return frame
 
 
@@ -115,15 +120,7 @@ def _item_columns(present: set[str], columns: Columns) -> list[str]:
     if (layout := _layout(present, columns)) is None:
         found = [first([*map(squash, filter(None, [columns.id])), *names.ID], present), first(names.KEY, present)]
     else:
-        found = [
-            layout.id,
-            layout.question,
-            layout.passage,
-            layout.category,
-            layout.right,
-            *layout.choices,
-            *layout.keys,
-        ]
+        found = [*layout.fields]
     return [name for name in dict.fromkeys(found) if name in present and name]
 
 

@@ -1,5 +1,8 @@
 """The joined rows of all runs as the predictions table, the join's own tables, and what the user should hear."""
 
+import unicodedata
+from collections import defaultdict
+
 import polars as pl
 
 from itemlint.benchmark import PREDICTION_SCHEMA, Tables
@@ -45,7 +48,8 @@ def tables(rows: pl.DataFrame, n_items: int) -> Tables:
 
 def warnings(rows: pl.DataFrame) -> list[str]:
     joined = rows.filter("joined")
-    return [*_unmatched(rows), *_drift(rows), *_repeats(joined), *_rescored(joined), *_unparsed(joined)]
+    about_answers = [*_repeats(joined), *_rescored(joined), *_unparsed(joined), *_spellings(joined)]
+    return [*_unmatched(rows), *_drift(rows), *about_answers]
 
 
 def _unmatched(rows: pl.DataFrame) -> list[str]:
@@ -95,4 +99,15 @@ def _unparsed(joined: pl.DataFrame) -> list[str]:
     return [
         f"No answer could be read from {share:.0%} of {model}'s replies. They count as wrong."
         for model, share in shares.filter(pl.col("unparsed") > _MANY_UNPARSED).iter_rows()
+    ]
+
+
+def _spellings(joined: pl.DataFrame) -> list[str]:
+    alike = defaultdict(list)
+    for model in joined["model"].unique().sort():
+        alike[unicodedata.normalize("NFKC", model).casefold()].append(model)
+    return [
+        f"{' and '.join(map(repr, models))} count as different models. If they are one, spell its name one way."
+        for models in alike.values()
+        if len(models) > 1
     ]
