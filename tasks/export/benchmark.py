@@ -4,22 +4,25 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
-from fnmatch import fnmatch
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
+from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.errors import InputError
 from itemlint.home import Home
 from itemlint.item import Item
 from itemlint.tasks.export.cleaning import Cleaned, Recipe, clean
 from itemlint.tasks.export.edits import Draft, apply_repairs, fix_keys, read_draft
 from itemlint.tasks.export.lm_eval import write_tasks
+from itemlint.tasks.export.originals import protect_originals
 from itemlint.tasks.files import format_of, require_free, writing
-from itemlint.tasks.warehouse.readback import Query, only_audited, published
+from itemlint.tasks.ingest.items import read_items
+from itemlint.tasks.warehouse.readback import only_audited, published
 
 _AUDIT = """
 select run_id, source, revision, n_rejected,
@@ -67,22 +70,16 @@ def export_benchmark(home: Home, path: Path, names: Sequence[str], recipe: Recip
         "sha256": sha256,
         "recipe": asdict(recipe),
         "lm_eval_tasks": tasks,
-        "warnings": [*cleaned.warnings, *_caveats(draft, recipe, audit, len(cleaned.items) - sum(tasks.values()))],
+        "warnings": [
+            *cleaned.warnings,
+            *_caveats(draft, recipe, audit, len(cleaned.items) - sum(tasks.values())),
+            *_columns_left_out(draft.benchmark.config, home),
+        ],
         **_changes(draft, cleaned),
     }
     with writing(manifest_path(path)) as file:
         file.write_text(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
     return manifest
-
-
-def protect_originals(query: Query, path: Path) -> None:
-    """Also a new file in a benchmark's folder would change it."""
-    target = path.resolve()
-    for name, source in query("select benchmark, source from benchmarks where source is not null").iter_rows():
-        if target.is_relative_to(Path(source).resolve()) or fnmatch(str(target), str(Path(source).resolve())):
-            raise InputError(
-                f"{path} is where {name} is read from, and originals are never touched. Choose another."
-            )
 
 
 def _rows(items: Sequence[Item], draft: Draft) -> pl.DataFrame:
@@ -120,6 +117,15 @@ def _caveats(draft: Draft, recipe: Recipe, audit: dict[str, Any], n_unscored: in
         f"The lm-eval task leaves out {n_unscored:,} items that have no key, or several.": n_unscored,
     }
     return [message for message, applies in caveats.items() if applies]
+
+
+def _columns_left_out(source: BenchmarkConfig, home: Home) -> list[str]:
+    """The store holds only the items, so the source is read for their names, where that needs no network."""
+    if source.path and Path(source.path).is_absolute():
+        with suppress(InputError):
+            unread = read_items(source, home).unread
+            return [f"These columns of the source are not in the export: {', '.join(unread)}."] if unread else []
+    return ["The export holds only the items. Any other columns of the source are not in it."]
 
 
 def _changes(draft: Draft, cleaned: Cleaned) -> dict[str, Any]:

@@ -156,3 +156,20 @@ def test_lm_eval_runs_the_tasks(home, tmp_path):
     ]
     [results] = tmp_path.glob("out/*/results_*.json")
     assert "exact_match,stripped" in json.loads(results.read_text("utf-8"))["results"]["itemlint_more_open"]
+
+
+def test_a_table_is_not_written_over_a_benchmark(home):
+    with pytest.raises(InputError, match="originals are never touched"):
+        export_table(home, "items", home.root / "source" / "items.csv", [], force=True)
+
+
+def test_the_columns_that_are_left_out_are_named(tmp_path):
+    home, source = Home.at(tmp_path / "home"), tmp_path / "bench.csv"
+    source.write_text("id,question,A,B,answer,explanation,licence\nq,Which is soft?,tin,iron,A,It bends.,CC0\n")
+    config = BenchmarkConfig(path=str(source))
+    publish_audit(home, benchmark(read_items(config, home).items, config=config))
+    [warning] = export(home, tmp_path / "a.jsonl", drop=[])[1]["warnings"]
+    assert "not in the export: explanation, licence." in warning
+    source.unlink()
+    [warning] = export(home, tmp_path / "b.jsonl", drop=[])[1]["warnings"]
+    assert "Any other columns" in warning
