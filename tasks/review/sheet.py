@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,9 @@ from itemlint.errors import InputError
 from itemlint.hashing import digest
 from itemlint.home import Home
 from itemlint.item import letter
+from itemlint.tasks.export.originals import protect_originals
 from itemlint.tasks.files import format_of, require_free, writing
 from itemlint.tasks.review.labels import standing_labels
-from itemlint.tasks.warehouse.connection import open_published, select
 from itemlint.tasks.warehouse.readback import Query, audited, known_flaws, published, stored_config, stored_items
 
 # Each column with its width in a workbook.
@@ -40,6 +39,10 @@ COLUMNS = {
 }
 TO_FILL = ("flawed", "corrected_answer", "note")
 MAX_CELL_CHARS = 32_000  # Excel holds 32,767
+
+_ANSWERED = """
+select said[1] as benchmark, said[2] as item_id, said[3] as check_id from unnest($5::varchar[][]) as reviews(said)
+"""
 
 _GUIDE = """\
 Each row asks whether an item has the flaw that it names. Fill in the yellow columns.
@@ -67,19 +70,16 @@ def export_sheet(
 ) -> pl.DataFrame:
     """Returns the questions that went on the sheet."""
     format = format_of(path, ("xlsx", "csv"))
-    require_free(path, force)
     if random and not flaw:
         raise InputError("--random asks one question of every item that it draws; name it with --flaw.")
     with published(home) as query:
+        protect_originals(query, path)
+        require_free(path, force)
         names = audited(query, benchmarks)
         if flaw:
             require_known(flaw, known_flaws(query), "--flaw")
-        meanings = _meanings(stored_config(query, names[0]))
-        answered = _answered(query, names)
-    with closing(open_published(home)) as db:
-        db.register("answered", answered.to_arrow())
-        queue = (files("itemlint.sql") / "review_queue.sql").read_text("utf-8")
-        questions = select(db, queue, [names, flaw, limit, random])
+        meanings = _meanings([stored_config(query, name) for name in names])
+        questions = _questions(query, names, flaw, limit, random)
     if not questions.is_empty():
         rows = [_cells(question) for question in questions.iter_rows(named=True)]
         with writing(path) as draft:
@@ -87,19 +87,19 @@ def export_sheet(
     return questions
 
 
-def _answered(query: Query, names: Sequence[str]) -> pl.DataFrame:
-    rows = [
-        (name, label.item_id, label.check_id)
+def _questions(query: Query, names: Sequence[str], flaw: str | None, limit: int, random: bool) -> pl.DataFrame:
+    answered = [
+        [name, label.item_id, label.check_id]
         for name in names
         for label in standing_labels(query, name, stored_items(query, name))
     ]
-    return pl.DataFrame(rows, dict.fromkeys(("benchmark", "item_id", "check_id"), pl.String), orient="row")
+    queue = (files("itemlint.sql") / "review_queue.sql").read_text("utf-8").rstrip().removesuffix(";")
+    return query(f"with answered as ({_ANSWERED}) from ({queue})", names, flaw, limit, random, answered)
 
 
-def _meanings(config: Config) -> dict[str, str]:
-    return _FAMILIES | {
-        name: rule.fails_when for name, rule in config.writing.rulebook().items() if rule.fails_when
-    }
+def _meanings(configs: Sequence[Config]) -> dict[str, str]:
+    rules = {name: rule for config in configs for name, rule in config.writing.rulebook().items()}
+    return _FAMILIES | {name: rule.fails_when for name, rule in rules.items() if rule.fails_when}
 
 
 def _cells(row: dict[str, Any]) -> list[str]:

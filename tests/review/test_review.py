@@ -6,6 +6,7 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
+from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
 from itemlint.errors import InputError
 from itemlint.finding import Finding
@@ -150,3 +151,11 @@ def test_reviews_of_any_flaw_calibrate_the_checks_on_their_benchmark(tmp_path):
     result = calibrated(read_labels(None, Config(), home, None, str(source), False), tmp_path)
     found = result.rows.filter(check_id="repeated_key", decides=True)
     assert found.select("labels", "label_set", *CELLS).rows() == [("reviews", "bench", 1, 0, 0, 0)]
+
+
+def test_a_sheet_is_not_written_among_a_benchmarks_files(home):
+    publish_audit(
+        home, benchmark(ITEMS, config=BenchmarkConfig(name="bench", path=str(home.root / "set"))), FINDINGS
+    )
+    with pytest.raises(InputError, match="originals are never touched"):
+        send(home, "set/sheet.csv")
