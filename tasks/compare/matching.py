@@ -49,7 +49,8 @@ def match_items(old: Sequence[Item], new: Sequence[Item]) -> Matching:
 
 def edited_parts(old: Item, new: Item) -> list[str]:
     """The key counts as edited where another answer is right, and not where the choices only moved."""
-    same_key = old.answer_text == new.answer_text and (old.choices != new.choices or old.keys == new.keys)
+    before, after = (sorted(item.choices[key] for key in item.keys) or item.reference for item in (old, new))
+    same_key = before == after and (old.choices != new.choices or old.keys == new.keys)
     unchanged = {
         "passage": old.passage == new.passage,
         "stem": old.question == new.question,

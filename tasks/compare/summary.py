@@ -1,8 +1,7 @@
 """What differs between two audited versions."""
 
 from collections import Counter
-from collections.abc import Sequence
-from math import comb
+from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
@@ -102,23 +101,18 @@ def _states(version: Version) -> pl.DataFrame:
 
 
 def _describe(version: Version, paired: Sequence[Item]) -> dict[str, Any]:
-    items = version.benchmark.items
     return {
         "source": version.benchmark.config.path,
-        "all": _shape(items),
-        "paired": _shape(paired),
+        "all": _shape(version.benchmark.items, version.guess_chances),
+        "paired": _shape(paired, version.guess_chances),
         "warnings": list(version.benchmark.warnings),
     }
 
 
-def _shape(items: Sequence[Item]) -> dict[str, float | None]:
+def _shape(items: Sequence[Item], guess_chances: Mapping[str, float]) -> dict[str, float | None]:
     sizes = [len(item.choices) for item in items]
     return {
         "n_items": len(items),
         "mean_choices": fmean(sizes) if items else None,
-        "guess_floor": fmean(map(_guess_chance, items)) if items else None,
+        "guess_floor": fmean(guess_chances[item.item_id] for item in items) if items else None,
     }
-
-
-def _guess_chance(item: Item) -> float:
-    return 1 / comb(len(item.choices), len(item.keys) or 1) if item.choices else 0

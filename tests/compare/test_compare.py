@@ -1,17 +1,23 @@
 import asyncio
 import json
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 from statsmodels.stats.contingency_tables import mcnemar as reference
 from typer.testing import CliRunner
 
 from itemlint.cli.main import app
+from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
+from itemlint.finding import Label
 from itemlint.tasks.compare.audits import audit_versions, read_version
+from itemlint.tasks.compare.matching import edited_parts
 from itemlint.tasks.compare.summary import mcnemar, summarize
 from tests.support.build import benchmark, item
 from tests.support.llm_server import Status
+from tests.support.stores import publish_audit
 
 WORDS = ["ruby", "grass", "coal", "sky", "snow", "rust", "lemon", "plum", "ash", "sand", "jade", "milk"]
 PLAIN = ("red", "green", "blue", "black")
@@ -84,3 +90,30 @@ def test_open_ended_answers_are_graded_as_in_an_audit(home, tmp_path):
     answers.write_text("id,model,prediction\nq,right,Paris\nq,wrong,Lyon\n")
     config = Config(benchmarks=[{"path": str(items), "predictions": str(answers)}])
     assert read_version("v1", config, home).predictions.sort("model")["score"].to_list() == [1, 0]
+
+
+def test_a_label_holds_for_an_unchanged_item_in_both_versions(home):
+    old = [item(n, f"Which colour is {word}?") for n, word in enumerate(WORDS[:3])]
+    new = [replace(old[0], item_id="renamed"), replace(old[1], keys=(1,)), old[2]]
+    labels = [Label(it.item_id, "label_error", "label_error", True) for it in old[:2]]
+    summary = summarize(asyncio.run(audit_versions(benchmark(old, labels=labels), benchmark(new), Config(), home)))
+    [test] = [test for test in summary["checks"] if test["name"] == "label_error"]
+    assert (test["n_old"], test["n_new"], test["fixed"]) == (2, 1, ["1"])
+    [warning] = summary["new"]["warnings"]
+    assert "1 paired items have a person's label" in warning
+
+
+@pytest.mark.parametrize(("name", "audited_file"), [("v1", "elsewhere.jsonl"), ("quiz", "v1.jsonl")])
+def test_imported_reviews_are_found_by_name_or_by_path(home, tmp_path, name, audited_file):
+    it, path = item(), tmp_path / "v1.jsonl"
+    path.write_text(json.dumps({"id": "q", "question": it.question, "choices": it.choices, "answer": "A"}))
+    review = {"benchmark": name, "item_id": "q", "content_hash": it.content_hash, "flagged": True}
+    reviews = pl.DataFrame([review | {"family": "shortcut", "check_id": "shortcut"}])
+    bench = benchmark([it], config=BenchmarkConfig(name=name, path=str(tmp_path / audited_file)))
+    publish_audit(home, bench, then=lambda store: store.append({"reviews": reviews}))
+    assert read_version(str(path), Config(), home).labels == [Label("q", "shortcut", "shortcut", True)]
+
+
+def test_moving_the_choices_edits_no_key():
+    old = replace(item(), keys=(0, 1))
+    assert edited_parts(old, replace(old, choices=old.choices[::-1], keys=(2, 3))) == ["choices"]
