@@ -3,16 +3,17 @@
 import json
 import os
 import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from tempfile import NamedTemporaryFile
 from typing import Any
 from urllib.parse import unquote
 
 from itemlint.errors import InputError
 from itemlint.hashing import digest
 from itemlint.home import Home
+from itemlint.tasks.files import writing
 from itemlint.tasks.ingest.containers.files import is_data_file
 from itemlint.tasks.ingest.splits import SourceFile, category_of, split_name, split_of
 
@@ -82,10 +83,8 @@ def _listing(address: str, repo: str, revision: str | None, cache: Path) -> tupl
     configs = (info.card_data.get("configs") if info.card_data else None) or []
     files = sorted(sibling.rfilename for sibling in info.siblings or [])
     listing = _Listing(str(info.sha), files, [config for config in configs if isinstance(config, dict)])
-    cache.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile("w", dir=cache, delete=False, encoding="utf-8") as draft:
-        json.dump(asdict(listing), draft)
-    Path(draft.name).replace(saved)
+    with suppress(InputError), writing(saved) as draft:  # another reader of this dataset may have got there first
+        draft.write_text(json.dumps(asdict(listing)), "utf-8")
     return listing, []
 
 

@@ -11,12 +11,11 @@ from itemlint.tasks.calibration.self_judging import same_model, self_judging
 from itemlint.tasks.checks.shortcut import choices_only_model
 from itemlint.tasks.checks.writing import by_code, by_judge
 from itemlint.tasks.warehouse import catalog
-from itemlint.tasks.warehouse.store import open_store
 from itemlint.tasks.warehouse.workspace import Workspace
 from tests.support.build import benchmark, item, workspace
 from tests.support.calibration import calibrated, label_file, row
 from tests.support.llm_server import run_with_engine, valid
-from tests.support.stores import rows
+from tests.support.stores import quick_store, rows
 
 
 def corrected(cases):
@@ -66,7 +65,7 @@ def test_the_interval_covers_the_true_rate(true):
 
 def audited(checks, items, config, home):
     bench = benchmark(items)
-    with closing(Workspace(bench.name, config)) as space, open_store(home, config, "audit") as store:
+    with closing(Workspace(bench.name, config)) as space, quick_store(home, config, "audit") as store:
         space.add_inputs(bench)
         for check in checks:
             space.add_result(run_with_engine(check, bench, config, home.root))
@@ -122,7 +121,7 @@ def test_the_shortcut_rate_is_corrected_among_the_right_picks(llm_server, home, 
     items = [item(n, f"{'murky' if n < 4 else 'plain'} {n}?", ["tin", "none of these"], n // 10) for n in range(20)]
     audited([choices_only_model.CHECK], items, config, home)
     labels = [row(f"{'murky' if n < 16 else 'plain'} {n}?", int(n >= 20), inferred_question="x") for n in range(40)]
-    with open_store(home, config, "calibrate") as store:
+    with quick_store(home, config, "calibrate") as store:
         store.append({"judge_agreement": calibrated(label_file(tmp_path, labels), tmp_path, config).rows})
         store.publish()
     found = rows(home, "select rate, corrected_rate from corrected_rates where check_id = 'choices_only_model'")
