@@ -144,7 +144,7 @@ def test_bad_rows_are_named(tmp_path):
     ("rows", "message"),
     [
         ([row("Which?", 1)], "--check"),
-        ([row("Which?", 7, flaw="writing")], "neither 1 nor 0"),
+        ([row("Which?", 7, flaw="writing")], "neither yes nor no"),
         ([row("Which?", None, flaw="writing")], "empty"),
         ([{"id": "a", "flaw": "writing"}], "--benchmark"),
         ([{"question": "Which?", "flaw": "writing"}], "`label`"),
