@@ -26,6 +26,8 @@ _MOST_LINES = 20_000
 _MOST_BYTES = 100_000_000
 _LONGEST_POLL = 60
 _ENDED = ("completed", "failed", "expired", "cancelled")
+# The cache knows a batch by this and its file's id until the provider has given the batch's own.
+_UNCONFIRMED = "for the file "
 
 Calls = Sequence[ChatCall[Any]]
 
@@ -43,14 +45,57 @@ class Batches:
         """Submit the engine's pending calls and wait for them. Says whether any batch came back."""
         calls, known = batch_file.pending_chats(self._engine), self._engine.cache.batched()
         earlier = defaultdict(list)
-        for key in [key for key in calls if key in known]:
-            earlier[known[key]].append(calls.pop(key))
-        self._open = dict(earlier)
+        for key, call in calls.items():
+            if key in known:
+                earlier[known[key]].append(call)
+        self._open = {}
+        for name, its_calls in earlier.items():
+            try:
+                if batch_id := await self._confirm(name, its_calls):
+                    self._open[batch_id] = [*self._open.get(batch_id, ()), *its_calls]
+                else:
+                    for call in its_calls:
+                        del known[call.request_hash]
+            except Fault as fault:
+                self._engine.endpoint(its_calls[0]).stop_for(fault)
         self._charge_earlier()
-        await self._submit(
-            [call for key, call in calls.items() if key not in self._submitted and self._possible(call)]
-        )
+        new = [call for key, call in calls.items() if key not in known and key not in self._submitted]
+        await self._submit([call for call in new if self._possible(call)])
         return await self._wait()
+
+    async def _confirm(self, name: str, calls: Calls) -> str | None:
+        """The id of the batch that the cache knows by `name`; None if it seems never to have been made."""
+        if not name.startswith(_UNCONFIRMED):
+            return name
+        file_id, keys = name.removeprefix(_UNCONFIRMED), [call.request_hash for call in calls]
+        self._engine.endpoint(calls[0]).check(calls[0].request.purpose)
+        try:
+            batch_id = await self._made_of(file_id, calls[0])
+        except Fault as fault:
+            if fault.kind in TRANSIENT:
+                raise
+            log.warning(
+                "%s never confirmed a batch for the file %s, and does not list its batches, so the calls are "
+                "submitted again. If it has one, cancel the batch, or they are paid for twice. (%s)",
+                *(calls[0].name, file_id, fault),
+            )
+            return None
+        if batch_id:
+            self._engine.cache.remember_batch(batch_id, keys)
+        else:
+            self._engine.cache.forget_batched(keys)
+        return batch_id
+
+    async def _made_of(self, file_id: str, call: ChatCall[Any]) -> str | None:
+        after = None
+        while True:
+            page = await self._ask(call, "alist_batches", after=after, limit=100)
+            for batch in page.data or ():
+                if batch.input_file_id == file_id:
+                    return str(batch.id)
+            if not (page.data and page.has_more) or page.data[-1].id == after:
+                return None
+            after = page.data[-1].id
 
     def _possible(self, call: ChatCall[Any]) -> bool:
         endpoint = self._engine.endpoint(call)
@@ -93,6 +138,8 @@ class Batches:
     async def _create(self, calls: Calls, content: bytes) -> None:
         upload = ("itemlint.jsonl", content, "application/jsonl")
         file = await self._ask(calls[0], "acreate_file", file=upload, purpose="batch")
+        keys = [call.request_hash for call in calls]
+        self._engine.cache.remember_batch(_UNCONFIRMED + file.id, keys)
         # Tried once: after a lost reply, a second try could start a second batch.
         batch = await self._ask(
             calls[0],
@@ -102,7 +149,7 @@ class Batches:
             endpoint=batch_file.ENDPOINT,
             completion_window="24h",
         )
-        self._engine.cache.remember_batch(batch.id, (call.request_hash for call in calls))
+        self._engine.cache.remember_batch(batch.id, keys)
         self._open[batch.id] = calls
         log.info("Submitted %s calls to %s as batch %s", f"{len(calls):,}", calls[0].name, batch.id)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from itemlint.errors import InputError
+from itemlint.tasks.files import writing
 from itemlint.tasks.llm.chat import ChatCall
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.llm.faults import Fault, Kind, from_status
@@ -53,9 +54,8 @@ def request_line(call: ChatCall[Any]) -> str:
     provider, name = route(call.request.model.model)
     given = call.body(mark_prefix=False)
     messages = given.pop("messages")
-    params = litellm().utils.get_optional_params(
-        model=name, custom_llm_provider=provider if provider == "azure" else "openai", drop_params=True, **given
-    )
+    given |= {"custom_llm_provider": provider if provider == "azure" else "openai", "drop_params": True}
+    params = litellm().utils.get_optional_params(model=name, **given)
     params |= params.pop("extra_body", None) or {}
     params.pop("stream", None)
     body = {"model": name, "messages": messages, **params}
@@ -63,13 +63,10 @@ def request_line(call: ChatCall[Any]) -> str:
 
 
 def write(file: Path, calls: Iterable[ChatCall[Any]]) -> None:
-    try:
-        if file.is_file() and not _holds_requests(file):
+    with writing(file.resolve()) as draft, draft.open("w", encoding="utf-8") as out:
+        if file.exists() and not (file.is_file() and _holds_requests(file)):
             raise InputError(f"{file} exists and is no earlier export, so it was left alone. Name another file.")
-        with file.open("w", encoding="utf-8") as out:
-            out.writelines(map(request_line, calls))
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}.") from None
+        out.writelines(map(request_line, calls))
 
 
 def read(file: Path) -> list[Line]:

@@ -93,6 +93,10 @@ class ReplyCache:
         """The requests that a provider is working on, with their batch."""
         return dict(self._run("select request_hash, batch_id from batched"))
 
+    def batch_of(self, request_hash: str) -> str | None:
+        rows = self._run("select batch_id from batched where request_hash = ?", request_hash)
+        return rows[0][0] if rows else None
+
     def remember_batch(self, batch_id: str, request_hashes: Iterable[str]) -> None:
         query = "insert or replace into batched select value, ? from json_each(?)"
         self._run(query, batch_id, json.dumps(list(request_hashes)))
@@ -118,7 +122,11 @@ class ReplyCache:
             raise self._unusable(error) from None
 
     def _unusable(self, error: Exception) -> StoreError:
-        return StoreError(
-            f"The reply cache {self._path} cannot be used: {error}. Check the disk's space and the folder's "
-            "permissions. If the file is damaged, move it away; its replies are then paid for again."
-        )
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            advice = "It is damaged: restore it from a backup, or move it away and pay for its replies again."
+        else:
+            advice = (
+                "Free some space or mend the folder's permissions, and run again. "
+                "Keep the file and any -wal file beside it: they hold the replies so far."
+            )
+        return StoreError(f"The reply cache {self._path} cannot be used: {error}. {advice}")

@@ -1,6 +1,7 @@
 """The way of every call: cache, then limits and budget, then retries, then the provider."""
 
 import asyncio
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import closing, suppress
@@ -23,6 +24,8 @@ from itemlint.tasks.llm.progress import Bars
 from itemlint.tasks.llm.request import Answer, Lookup, NoAnswer, Request, T
 from itemlint.tasks.llm.sender import Sender
 from itemlint.tasks.llm.transport import Transport
+
+log = logging.getLogger(__name__)
 
 # More items are in hand than calls in flight, so that those waiting to retry leave no slot idle.
 _WORKERS_PER_SLOT = 2
@@ -57,6 +60,7 @@ class Engine:
         self._dialects: defaultdict[object, Dialect] = defaultdict(Dialect)
         self._in_flight: dict[str, asyncio.Event] = {}
         self._failed: dict[str, tuple[NoAnswer, Receipt]] = {}
+        self._bypassed_batches: set[str] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -118,6 +122,7 @@ class Engine:
         if reason := self._put_off(call, endpoint):
             self.pending.setdefault(key, Pending(benchmark, call))
             return NoAnswer("deferred", reason, key), call.receipt
+        self._warn_if_batched(call)
         call.receipt = self.unbatched.get(key, call.receipt)
         self._in_flight[key] = asyncio.Event()
         try:
@@ -152,6 +157,17 @@ class Engine:
         if batched and call.request_hash not in self.unbatched and not endpoint.stopped:
             return "Left to a batch. Run again to go on."
         return None
+
+    def _warn_if_batched(self, call: Call[Any]) -> None:
+        if not isinstance(call, ChatCall) or call.request.model.batch:
+            return
+        if (batch := self.cache.batch_of(call.request_hash)) and batch not in self._bypassed_batches:
+            self._bypassed_batches.add(batch)
+            log.warning(
+                "The batch %s holds calls to %s that are now sent directly, and so paid for twice. "
+                "Only a run with `batch: true` collects it.",
+                *(batch, call.name),
+            )
 
 
 def _no_answer(fault: Fault, call: Call[Any]) -> NoAnswer:

@@ -52,7 +52,8 @@ class Sender:
     def __init__(self, config: Config, cache: ReplyCache) -> None:
         self.budget = Budget(config.max_cost)
         self.spent = Spent()
-        self.secrets = Secrets(model.api_key_env for model in (*config.judges, *config.models))
+        keyed = (*config.judges, *config.models, config.contamination.search)
+        self.secrets = Secrets(entry.api_key_env for entry in keyed if entry)
         self.notices: dict[str, None] = {}
         """Why work was left for a later run, in order and without repeats."""
         self._settings = config.engine

@@ -1,4 +1,5 @@
 import asyncio
+import errno
 import json
 
 import pytest
@@ -8,6 +9,8 @@ from itemlint.cli.main import app
 from itemlint.errors import InputError
 from itemlint.flows import batch, plan
 from itemlint.home import Home
+from itemlint.tasks.llm import batch_file
+from itemlint.tasks.llm.cache import ReplyCache
 from itemlint.tasks.llm.engine import Engine
 from itemlint.tasks.llm.estimate import summed
 from itemlint.tasks.llm.request import Answer, Request
@@ -102,6 +105,52 @@ def test_a_batch_that_the_provider_has_dropped_is_submitted_again(llm_server, tm
     assert not audit(config, tmp_path).engine.stopped
 
 
+class Killed(BaseException):
+    pass
+
+
+def test_a_kill_before_a_batch_is_recorded_does_not_submit_it_twice(llm_server, tmp_path, monkeypatch):
+    remember = ReplyCache.remember_batch
+
+    def die_once_submitted(*arguments):
+        if llm_server.batches:
+            raise Killed
+        remember(*arguments)
+
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(ReplyCache, "remember_batch", die_once_submitted)
+        audit(batched(llm_server), tmp_path)
+    llm_server.batches["someone's"] = {**llm_server.batches["batch-0"], "id": "someone's", "input_file_id": "x"}
+    run = audit(batched(llm_server), tmp_path)
+    assert not run.engine.stopped and len(llm_server.requests) == len(run.calls)
+
+
+def test_a_batch_whose_confirmation_was_lost_waits_until_it_can_be_looked_up(llm_server, tmp_path):
+    for llm_server.batch_faults in ({"create": DROP}, {"list": Status(503)}):
+        assert "is down" in audit(batched(llm_server), tmp_path).engine.stopped[0]
+        assert len(llm_server.requests) == 20
+    llm_server.batch_faults = {}
+    run = audit(batched(llm_server), tmp_path)
+    assert not run.engine.stopped and len(llm_server.requests) == len(run.calls)
+
+
+@pytest.mark.parametrize("listing", [None, Status(404)])
+def test_a_batch_that_cannot_be_found_is_submitted_again(llm_server, tmp_path, caplog, listing):
+    llm_server.batch_faults = {"create": Status(500), "list": listing}
+    audit(batched(llm_server), tmp_path)
+    del llm_server.batch_faults["create"]
+    run = audit(batched(llm_server), tmp_path)
+    assert not run.engine.stopped and len(llm_server.requests) == len(run.calls)
+    assert ("cancel the batch" in caplog.text) == bool(listing)
+
+
+def test_calls_that_are_in_a_batch_are_not_sent_directly_in_silence(llm_server, tmp_path, caplog):
+    llm_server.batch_status = "in_progress"
+    audit(batched(llm_server, engine={"batch_wait": 0}), tmp_path)
+    assert "deferred" not in audit(llm_server.config(), tmp_path).values
+    assert caplog.text.count("batch-0 holds") == 1
+
+
 def test_batches_keep_the_ceiling(llm_server, tmp_path):
     run = audit(batched(llm_server, max_cost=0.0004), tmp_path)
     assert 0 < run.engine.spent.dollars <= 0.0004 and "deferred" in run.values
@@ -187,6 +236,27 @@ def test_an_export_is_in_the_models_dialect_and_keeps_the_ceiling(llm_server, tm
     body = json.loads(files.requests.read_text().splitlines()[0])["body"]
     assert body.keys() == {"model", "messages", "max_completion_tokens", "response_format"}
     assert body["model"] == "gpt-5-mini"
+
+
+def test_params_for_litellm_itself_are_not_exported(llm_server, tmp_path):
+    params = {"drop_params": True, "custom_llm_provider": "openai", "top_k": 3, "seed": 1}
+    files = Files(llm_server, tmp_path, judges=[llm_server.judge(params=params)])
+    files.export()
+    body = json.loads(files.requests.read_text().splitlines()[0])["body"]
+    assert body.keys() & params.keys() == {"top_k", "seed"}
+
+
+def test_an_export_that_fails_leaves_the_last_one_whole(llm_server, tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    files = Files(llm_server, tmp_path)
+    files.export()
+    before = files.requests.read_text()
+    monkeypatch.setattr(batch_file, "request_line", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        files.export()
+    assert files.requests.read_text() == before
 
 
 def test_a_plan_holds_what_is_then_spent_and_leaves_no_trace(llm_server, tmp_path):

@@ -1,10 +1,13 @@
 import sqlite3
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pytest
 
 from itemlint.errors import StoreError
+from itemlint.tasks.llm.faults import Fault, Kind
+from itemlint.tasks.llm.request import Lookup
 from tests.llm.asking import PRICE, ask
 from tests.support.build import benchmark, item, workspace
 from tests.support.llm_server import Status
@@ -99,6 +102,37 @@ def test_a_damaged_cache_is_named(llm_server, tmp_path):
     (tmp_path / "replies.sqlite").write_text("not a database" * 100)
     with pytest.raises(StoreError, match="move it away"):
         ask(llm_server.config(), tmp_path)
+
+
+def test_a_full_disk_stops_the_calls_and_loses_no_earlier_reply(llm_server, tmp_path):
+    config = llm_server.config(concurrency=2)
+    ask(config, tmp_path, 10)
+    connect = sqlite3.connect
+
+    def with_no_room(target, **options):
+        db = connect(target, **options)
+        if target:
+            db.execute("pragma max_page_count = 1")  # which SQLite raises to the file's size
+        return db
+
+    with patch.object(sqlite3, "connect", with_no_room):
+        full = ask(config, tmp_path, 200)
+    kept = full.values.count("pass")
+    assert full.values[:10] == ["pass"] * 10 and len(llm_server.requests) <= kept + 2 < 200
+    (message,) = full.engine.stopped
+    assert "Free some space" in message and "move it away" not in message
+    assert ask(config, tmp_path, 200).engine.spent.calls == 200 - kept
+
+
+def test_a_search_key_is_kept_nowhere(llm_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("MY_SEARCH", key := "made-up-0123456789")
+
+    async def send():
+        raise Fault(Kind.BAD_KEY, f"{key} has expired")
+
+    config = llm_server.config(contamination={"search": {"provider": "brave", "api_key_env": "MY_SEARCH"}})
+    run = ask(config, tmp_path, make=lambda _, it: Lookup("brave", "web", it.item_id, {}, send, dict))
+    assert run.calls["error"].item().endswith("[redacted] has expired")
 
 
 @pytest.mark.parametrize("echo", [lambda key: Status(401, f"Wrong key: {key}"), lambda key: f"I got {key}"])

@@ -115,6 +115,8 @@ class LLMServer:
         self.totals = dict.fromkeys(("requests", "answered", "prompt_tokens", "most_in_flight"), 0)
         self.batches = {}
         self.batch_status = "completed"
+        self.batch_faults = {}
+        """By "create" or "list": a `Status` to refuse with, or `DROP` to do the work and lose the reply."""
         self._files = {}
         self.in_flight = 0
         self._record = record
@@ -151,6 +153,7 @@ class LLMServer:
         app.router.add_post("/v1/files", self._upload)
         app.router.add_get("/v1/files/{id}/content", self._download)
         app.router.add_post("/v1/batches", self._create_batch)
+        app.router.add_get("/v1/batches", self._list_batches)
         app.router.add_get("/v1/batches/{id}", self._retrieve_batch)
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1)
         await runner.setup()
@@ -241,11 +244,29 @@ class LLMServer:
     async def _download(self, request):
         return web.Response(text=self._files[request.match_info["id"]])
 
+    def _batch_reply(self, request, action, body):
+        fault = self.batch_faults.get(action)
+        if fault is DROP:
+            request.transport.abort()
+        elif fault:
+            return web.json_response({"error": {"message": fault.message}}, status=fault.code)
+        return web.json_response(body)
+
     async def _create_batch(self, request):
+        if isinstance(self.batch_faults.get("create"), Status):
+            return self._batch_reply(request, "create", None)
         given, name = await request.json(), f"batch-{len(self.batches)}"
         output = self._store(self.answer_batch(self._files[given["input_file_id"]]))
         self.batches[name] = {**given, "id": name, "object": "batch", "created_at": 0, "output_file_id": output}
-        return web.json_response({**self.batches[name], "status": "validating", "output_file_id": None})
+        made = {**self.batches[name], "status": "validating", "output_file_id": None}
+        return self._batch_reply(request, "create", made)
+
+    async def _list_batches(self, request):
+        """The newest first, and one a page."""
+        names = list(reversed(self.batches))
+        left = names[names.index(request.query["after"]) + 1 :] if "after" in request.query else names
+        page = [{**self.batches[name], "status": self.batch_status} for name in left[:1]]
+        return self._batch_reply(request, "list", {"object": "list", "data": page, "has_more": len(left) > 1})
 
     async def _retrieve_batch(self, request):
         if not (batch := self.batches.get(request.match_info["id"])):
