@@ -1,9 +1,11 @@
 """Putting an item to a model, and reading what it says."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from itertools import takewhile
 from typing import Any, Literal
 
 import yaml
@@ -22,7 +24,8 @@ Task = Literal["one", "several", "open"]
 _LETTER_TOKENS, _TEXT_TOKENS, _REASONING_TOKENS = 256, 1024, 2048
 
 _ANSWER_CUE = re.compile(r"(?:^|(?<=[.!] ))[\s*_#]*(?:final )?answer[*_]*\s*:[*_]*", re.IGNORECASE | re.MULTILINE)
-_LETTERS = re.compile(r"[\s*(]*[A-Z](?:(?:[\s,;&()]|and)*[A-Z])+[\s*).]*")
+_LEAD_IN = re.compile(r"\A\W*(?:the )?(?:correct )?answers?(?: is| are)?\b[*:]*", re.IGNORECASE)
+_LETTERS = re.compile(r"[-\s*(\[]*[A-Z](?:(?:[\s,;&()*.]|and)*[A-Z])*[\s*).,\]]*")
 
 
 @dataclass(frozen=True)
@@ -58,21 +61,18 @@ class Question:
 
     def read(self, reply: str, chain_of_thought: bool) -> str | None:
         """In the form of `Item.answer`, with letters in the item's own order. None where no answer can be read."""
-        *before, stated = _ANSWER_CUE.split(reply.rpartition("</think>")[2])
+        reply = reply.rpartition("</think>")[2]
+        if "<think>" in reply:
+            return None
+        *before, stated = _ANSWER_CUE.split(reply)
         if self.task == "open":
-            unfinished = (chain_of_thought and not before) or "<think>" in stated
+            unfinished = chain_of_thought and not before
             return None if unfinished else stated.strip().removeprefix("**").removesuffix("**") or None
-        places = self._several(stated.strip().partition("\n")[0]) if self.task == "several" else []
-        if (
-            not places
-            and (place := extract_answer(reply, [self.item.choices[at] for at in self.order])) is not None
-        ):
+        shown = [self.item.choices[at] for at in self.order]
+        places = _listed(stated, shown) if self.task == "several" else []
+        if not places and (place := extract_answer(reply, shown)) is not None:
             places = [place]
         return ",".join(map(letter, sorted({self.order[place] for place in places}))) or None
-
-    def _several(self, line: str) -> list[int]:
-        places = [ord(name) - ord("A") for name in re.findall("[A-Z]", line)] if _LETTERS.fullmatch(line) else []
-        return places if all(place < len(self.order) for place in places) else []
 
     def _text(self) -> str:
         lines = (
@@ -83,6 +83,17 @@ class Question:
         text = self.template.text if self.order else re.sub(r"\s*\{choices\}", "", self.template.text).strip()
         # One pass, so that braces in the item or the template are left as they are.
         return re.sub(r"\{question\}|\{choices\}", lambda slot: parts[slot[0]], text)
+
+
+def _listed(text: str, shown: Sequence[str]) -> list[int]:
+    """The places that `text` opens with, on one line or several, each as a letter with or without its choice."""
+    places = {letter(place): place for place in range(len(shown))}
+    for name, place in places.items():
+        choice = re.escape(shown[place].strip().rstrip("."))
+        text = re.sub(rf"\b{name}\**(?:[.):]| \(| -)[ *]*{choice}(?!\w)", name, text)
+    lines = takewhile(_LETTERS.fullmatch, _LEAD_IN.sub("", text).strip().splitlines())
+    names = re.findall("[A-Z]+" if len(shown) > 26 else "[A-Z]", " ".join(lines))
+    return [places[name] for name in names] if places.keys() >= set(names) else []
 
 
 def templates(config: VariantsConfig) -> list[Template]:
