@@ -38,7 +38,10 @@ def normalized(answer: str, reference: str) -> float:
 
 def quasi_exact(answer: str, reference: str) -> float:
     """HELM's quasi-exact match (Liang et al. 2022): blind to case, punctuation, articles and spaces."""
-    return float(_tokens(answer) == _tokens(reference) and bool(answer.strip()))
+    if wanted := _tokens(reference):
+        return float(_tokens(answer) == wanted)
+    # Nothing is left of a reference such as "+" or "A", which would then equal "-" and "the".
+    return normalized(answer.strip().removesuffix("."), reference.strip().removesuffix("."))
 
 
 def token_f1(answer: str, reference: str) -> float:
