@@ -36,9 +36,9 @@ def load_config(path: Path) -> Config:
         given = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " The file holds no-break spaces: make them plain ones." if "\xa0" in text else ""
-        raise ConfigError(f"{path}{line}: not valid YAML: {error.problem}.{hint}") from None
-    except (yaml.YAMLError, RecursionError) as error:
+        spaces = " The file holds no-break spaces: make them plain ones." if "\xa0" in text else ""
+        raise ConfigError(f"{path}{line}: not valid YAML: {error.problem}.{_misplaced(path) or spaces}") from None
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise ConfigError(f"{path}: not valid YAML: {error}") from None
     if not isinstance(given, dict):
         raise ConfigError(f"{path}: expected keys such as `benchmarks:`. Name a benchmark file with --benchmark.")
@@ -68,7 +68,12 @@ def _read(path: Path) -> str:
     except UnicodeDecodeError:
         if (guess := from_bytes(data).best()) and guess.bom:
             return str(guess)
-        raise ConfigError(f"{path}: the config is not UTF-8. Save it again as UTF-8.") from None
+        hint = _misplaced(path) or " Save it again as UTF-8."
+        raise ConfigError(f"{path}: the config is not UTF-8.{hint}") from None
+
+
+def _misplaced(path: Path) -> str:
+    return "" if path.suffix in (".yaml", ".yml") else " Name a benchmark file with --benchmark."
 
 
 def _explain(error: Mapping[str, Any]) -> str:

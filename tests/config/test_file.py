@@ -38,12 +38,20 @@ def test_paths_are_relative_to_the_file(load, tmp_path, encoding):
         ("schedule: {timezone: Mars}", "no time zone"),
         ("max_cost:", "has no value"),
         ("seed:\xa01\nsample: 2", "no-break spaces"),
+        ("seed: 0x_", "not valid YAML"),
         ("", "expected keys"),
     ],
 )
 def test_mistakes_are_named(load, text, message):
     with pytest.raises(ConfigError, match=message):
         load(text)
+
+
+@pytest.mark.parametrize("content", [b'{"question": "a"}\n{"question": "b"}', b"question,answer", b"PAR1\xff\x00"])
+def test_a_benchmark_in_the_place_of_the_config_gets_a_hint(tmp_path, content):
+    (tmp_path / "items").write_bytes(content)
+    with pytest.raises(ConfigError, match="with --benchmark"):
+        load_config(tmp_path / "items")
 
 
 @pytest.mark.parametrize(
