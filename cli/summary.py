@@ -1,9 +1,11 @@
 """What `itemlint run` prints at the end, read from the file that it has just published."""
 
+import re
 import shlex
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
+from difflib import SequenceMatcher
 from typing import Any
 
 from itemlint.cli.output import print_table, say
@@ -16,6 +18,7 @@ from itemlint.tasks.warehouse.connection import open_published
 Query = Callable[[str], list[tuple[Any, ...]]]
 
 MAX_LINES = 8
+ALIKE_SHARE = 0.75
 NEXT_QUERY = "select benchmark, item_id, check_id, evidence from findings where status = 'flagged' limit 10"
 
 
@@ -91,8 +94,29 @@ def _memorised(query: Query) -> list[str]:
 
 
 def _warnings(query: Query) -> list[str]:
-    rows = query("select benchmark, message from warnings where benchmark in $audited order by all")
-    return [f"{name}: {message}" for name, message in rows]
+    """A line for each kind of warning, so that one kind cannot crowd out the others."""
+    kinds: dict[str, list[tuple[str, str]]] = {}
+    for name, message in query("select benchmark, message from warnings where benchmark in $audited order by all"):
+        first = next((known for known in kinds if _alike(known, message)), message)
+        kinds.setdefault(first, []).append((name, message))
+    lines = []
+    for first, rows in kinds.items():
+        line = f"{_names(name for name, message in rows if message == first)}: {first}"
+        if others := [name for name, message in rows if message != first]:
+            line += f" (And {len(others):,} like it for {_names(others)}, in the table `warnings`.)"
+        lines.append(line)
+    return lines
+
+
+def _alike(one: str, other: str) -> bool:
+    """The same sentence, but for numbers and a few names."""
+    words = SequenceMatcher(None, *(re.sub(r"\d[\d,.]*", "0", text).split() for text in (one, other)))
+    return words.quick_ratio() >= ALIKE_SHARE and words.ratio() >= ALIKE_SHARE
+
+
+def _names(benchmarks: Iterable[str]) -> str:
+    names = list(dict.fromkeys(benchmarks))
+    return ", ".join(names) if len(names) <= 3 else f"{len(names)} benchmarks"
 
 
 def _print_section(title: str, lines: list[str], style: str = "bold", more: str | None = None) -> None:
