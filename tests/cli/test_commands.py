@@ -9,7 +9,9 @@ import sys
 from importlib.resources import files
 
 import pytest
+from typer.testing import CliRunner
 
+from itemlint.cli.main import app
 from itemlint.home import Home
 from tests.support.build import benchmark, item
 from tests.support.flows import ITEMLINT, command
@@ -19,9 +21,11 @@ from tests.support.stores import publish, rows
 WATCHER = """
 import os, sys
 
+PLACES = {"socket.connect": 1, "socket.sendto": 1, "socket.getaddrinfo": 0, "socket.gethostbyname": 0}
+
 def watch(event, arguments):
-    places = {"socket.connect": 1, "socket.sendto": 1, "socket.getaddrinfo": 0, "socket.gethostbyname": 0}
-    if (address := places.get(event)) is not None:
+    if event in PLACES:  # Python raises millions of events, so this line must be cheap
+        address = PLACES[event]
         host = arguments[address][0] if isinstance(arguments[address], tuple) else arguments[address]
         host = host.decode() if isinstance(host, bytes) else host
         with open(os.environ["HOSTS_FILE"], "a") as file:
@@ -72,8 +76,8 @@ def test_sql_formats_keep_text_as_typed(home):
     publish(home, benchmark([item(question=text)]))
 
     def sql(*options):
-        return command("sql", "select question, choices, 1.5 as n, 'nan'::double as x from items", *options,
-                       env={"ITEMLINT_HOME": str(home.root)}).stdout  # fmt: skip
+        arguments = ["sql", "select question, choices, 1.5 as n, 'nan'::double as x from items", *options]
+        return CliRunner().invoke(app, arguments, env={"ITEMLINT_HOME": str(home.root)}).stdout
 
     choices = ["red", "green", "blue", "black"]
     assert json.loads(sql("--format", "json")) == [{"question": text, "choices": choices, "n": 1.5, "x": None}]

@@ -23,12 +23,14 @@ def in_turn(*replies):
 
 @pytest.mark.parametrize("fault", [Status(429), Status(500), Status(503), DROP, HANG, "garbage"])
 def test_a_passing_fault_is_retried(llm_server, tmp_path, fault):
-    ask(llm_server.config(), tmp_path / "warm")
+    if fault is HANG:  # A process's first call is slow, and must not run into the short time-out.
+        ask(llm_server.config(), tmp_path / "warm")
+        llm_server.requests.clear()
     llm_server.script = in_turn(fault)
     run = ask(llm_server.config(engine={"timeout": 1 if fault is HANG else 30}), tmp_path)
     assert run.values == ["pass"]
     assert run.calls["attempts"].to_list() == [2]
-    assert len(llm_server.requests) == 3
+    assert len(llm_server.requests) == 2
 
 
 @pytest.mark.parametrize("fault", [Status(500), Status(429), DROP])
@@ -148,11 +150,13 @@ def test_long_items_fail_alone(llm_server, tmp_path, fault):
 
 def test_faults_change_no_answer(llm_server, tmp_path):
     llm_server.script = varied
-    clean = ask(llm_server.config(), tmp_path / "clean", 100)
-    llm_server.script = flaky(varied, 0.3)
+    clean = ask(llm_server.config(), tmp_path / "clean", 40)
+    script, replies = flaky(varied, 0.3), []
+    llm_server.script = lambda asked: replies.append(script(asked)) or replies[-1]
     config = llm_server.config(engine={"timeout": 0.7})
-    runs = (ask(config, tmp_path / "flaky", 100) for _ in range(10))
+    runs = (ask(config, tmp_path / "flaky", 40) for _ in range(10))
     last = next(run for run in runs if "error" not in run.values)
+    assert all(fault in replies for fault in (Status(429, "slow down"), Status(500), DROP, HANG, "}{ garbage"))
     assert last.values == clean.values and set(clean.values) == {"pass", "fail"}
     assert last.caller.tables()["replies"].equals(clean.caller.tables()["replies"])
 
