@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from difflib import SequenceMatcher
 from typing import Any
@@ -37,7 +37,7 @@ def print_summary(home: Home, outcome: RunOutcome, *, named_home: bool) -> None:
         _print_section("Not checked", _not_checked(query))
         _print_section("Warnings", _warnings(query), more="the table `warnings`")
     _print_section("Failed gates", list(outcome.failed_gates), "bold red")
-    _print_section("Incomplete", list(outcome.problems), "bold red", more="`runs.message`")
+    _print_section("Incomplete", _cause_once(outcome.problems), "bold red", more="`runs.message`")
     say()
     if outcome.spent:
         say(f"Spent:  {outcome.spent}")
@@ -110,13 +110,23 @@ def _warnings(query: Query) -> list[str]:
 
 def _alike(one: str, other: str) -> bool:
     """The same sentence, but for numbers and a few names."""
-    words = SequenceMatcher(None, *(re.sub(r"\d[\d,.]*", "0", text).split() for text in (one, other)))
+    a, b = (re.sub(r"\d[\d,.]*", "0", text).split() for text in (one, other))
+    words = SequenceMatcher(a=a, b=b)
     return words.quick_ratio() >= ALIKE_SHARE and words.ratio() >= ALIKE_SHARE
 
 
 def _names(benchmarks: Iterable[str]) -> str:
     names = list(dict.fromkeys(benchmarks))
     return ", ".join(names) if len(names) <= 3 else f"{len(names)} benchmarks"
+
+
+def _cause_once(problems: Sequence[str]) -> list[str]:
+    """Why a model was stopped comes first, and would come again with every benchmark and family."""
+    lines: list[str] = []
+    for problem in problems:
+        cause = next((line for line in lines if problem.endswith(f". {line}")), None)
+        lines.append(f"{problem.removesuffix(cause)}See above." if cause else problem)
+    return lines
 
 
 def _print_section(title: str, lines: list[str], style: str = "bold", more: str | None = None) -> None:

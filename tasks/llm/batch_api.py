@@ -26,7 +26,7 @@ _MOST_LINES = 20_000
 _MOST_BYTES = 100_000_000
 _LONGEST_POLL = 60
 _ENDED = ("completed", "failed", "expired", "cancelled")
-# The cache knows a batch by this and its file's id until the provider has given the batch's own.
+# Until the provider has given a batch's id, the cache and messages name it by this and its file's id.
 _UNCONFIRMED = "for the file "
 
 Calls = Sequence[ChatCall[Any]]

@@ -168,4 +168,4 @@ class Sender:
             raise self.cleaned(fault) from None
         except StoreError as error:
             endpoint.stop(f"its replies cannot be kept. {error}")
-            raise Fault(Kind.STOPPED, str(error)) from None
+            raise Fault(Kind.STOPPED, str(endpoint.stopped)) from None
