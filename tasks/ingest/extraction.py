@@ -38,6 +38,12 @@ _ANOTHER = re.compile(
 _AFTER_A_LETTER = re.compile(r"\s+(?:because|since|as|is|and|which|given|based|due|for|with)\b")
 _NEXT_QUESTION = re.compile(r"(?<=\S)\s*\n(?=(?:Question|Q) ?:)")
 _CLAUSE_END = re.compile(r"(?<!\d)\.\s|,?\s+(?:because|since)\b")
+_NO_CHOICE = re.compile(
+    r"(?:none|neither|n/a|unknown|unclear|no (?:option|choice|answer)|cannot be|I (?:don't|do not) know"
+    r"|not (?:listed|among|given|provided|one of|in the))\b",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r"\W*(?:the )?(?:final |correct )?answer\W*:", re.IGNORECASE)
 _WINDOW = 2000
 
 
@@ -56,16 +62,38 @@ def extract_answer(text: str, choices: Sequence[str]) -> int | None:
 def _answer(text: str, choices: Sequence[str]) -> int | None:
     if (position := _bare_letter(text, choices)) is not None or (position := _by_text(text, choices)) is not None:
         return position
-    statements = [(cue.start(), text[cue.end() : cue.end() + _WINDOW]) for cue in _CUE.finditer(_unmarked(text))]
-    statements += [(box.start(), box[1] or box[2] or "") for box in _BOXED.finditer(text)]
-    for _, rest in sorted(statements, reverse=True):
+    unmarked = _unmarked(text)
+    statements = [
+        (cue.start(), text[cue.end() : cue.end() + _WINDOW], _is_heading(unmarked, cue))
+        for cue in _CUE.finditer(unmarked)
+    ]
+    statements += [(box.start(), box[1] or box[2] or "", False) for box in _BOXED.finditer(text)]
+    later = []
+    for _, rest, is_heading in sorted(statements, reverse=True):
         if found := _named(rest, choices, stated=True):
-            return _only(found, choices)
+            return _unless_replaced(_only(found, choices), later, choices)
+        line = _plain(rest).lstrip(": \n").partition("\n")[0]
+        if line and (is_heading or _NO_CHOICE.match(line)):
+            later.append(line)
     if found := _named(text[:_WINDOW], choices, stated=False):
-        return _only(found, choices)
+        return _unless_replaced(_only(found, choices), later, choices)
     if verdicts := {_position(name) for name in _VERDICT.findall(_plain(text))}:
         return _only(list(verdicts), choices)
     return _bare_letter(text.rpartition("\n")[2], choices) if "\n" in text else None
+
+
+def _is_heading(text: str, cue: re.Match[str]) -> bool:
+    """A line's opening "Final answer:" gives an answer, whereas "the answer is based on ..." may not."""
+    return bool(_HEADING.fullmatch(text[max(cue.start() - 40, 0) : cue.end()].rpartition("\n")[2]))
+
+
+def _unless_replaced(position: int | None, later: Sequence[str], choices: Sequence[str]) -> int | None:
+    """`later` are answers that name no choice. The last may only repeat this choice's letter or words."""
+    if position is None or not later:
+        return position
+    said, choice = (set(re.findall(r"\w+(?:\.\d+)?", _fold(text))) for text in (later[0], choices[position]))
+    repeats = said <= choice or choice <= said or re.search(rf"\({letter(position)}\)", later[0])
+    return position if repeats else None
 
 
 def _unmarked(text: str) -> str:

@@ -30,6 +30,8 @@ READ = {
         "The answer is (B).\n\nQuestion: And now?\nAnswer: C",
         "The answer is B. The incorrect answer is A.",
         "The correct answer is:\n\nB) 11",
+        "Answer: B\nThe answer is based on the sum.",
+        "The answer is B.\nFinal answer: 11 apples",
     ],
     "C": [
         *("C. 12", "Answer:\n\nAnswer: C", "The answer is C because I checked it", "12", r"\boxed{12}"),
@@ -52,6 +54,7 @@ READ = {
         ),
         *("Answer: Z", "The answer is A or B", "The answer is (A) and (C).", "The answer is not B", "A, B", "This"),
         *("A. 10\nB. 11\nC. 12", "(a) First, find the mass.", "<think>The answer is B", "Answer: B-cells"),
+        *("The answer is A. No, wait: the answer is none of these.", "The answer is B.\n**Final answer:** 13"),
         *("The answer is C = 12 + x", "Answer: N/A", "A is wrong"),
         *("Neither A nor B is correct.", "Both (A) and (B) is right", "Statement I is correct, so I go on"),
         *("Answer: B C", "Answer: B; C", "答案：B、C", "答案是B和C", "I don't think the answer is B."),
