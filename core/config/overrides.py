@@ -70,6 +70,8 @@ def only_benchmarks(config: Config, names: Sequence[str]) -> Config:
 def with_judge(config: Config, judge: str | None, api_base: str | None = None) -> Config:
     """Put a judge first, which makes it the default. `api_base` goes to whichever judge is first."""
     judges = {known.name: _written(known) for known in config.judges}
+    if judge not in judges:  # its model names a judge too, or the items would go past that judge's endpoint
+        judge = next((known.name for known in config.judges if known.model == judge), judge)
     entries = [judges.pop(judge, {"model": judge})] if judge else []
     entries += judges.values()
     if api_base:

@@ -50,8 +50,9 @@ class RuleConfig(Section):
     """For a judge: what looks like a failure and is none."""
     examples: dict[Literal["fails", "passes"], str] = Field(default={})
     """For a judge: an item that `fails` and one that `passes`. Shown in calls that cover few rules."""
-    needs: Needs = "stem"
-    """What an item must have for the rule to apply: a `stem`, `choices`, or choices and a single `key`."""
+    needs: Needs | None = None
+    """What an item must have for the rule to apply: a `stem`, `choices`, or choices and a single `key`.
+    A rule of your own needs a stem by default."""
     stem_pattern: Pattern | None = None
     """For a rule of your own, in code: a regular expression that fails the item where it is found in the stem."""
     choice_pattern: Pattern | None = None
@@ -61,6 +62,7 @@ class RuleConfig(Section):
 class Rule(RuleConfig):
     """A rule as it applies in a run: the built-in one with the config's changes, or the user's own."""
 
+    needs: Needs = "stem"
     code: Literal["strong", "fair"] | None = None
     """How far its check in code is trusted, where it has one. configs/rules.yaml explains the grades."""
 

@@ -83,6 +83,16 @@ def test_predictions_flag_needs_one_benchmark(load):
     assert overrides.with_inputs(Config(), [], None, ["log.eval"], []).benchmarks[0].path is None
 
 
+def test_judge_flag_finds_a_named_judge_by_its_model(load):
+    assert [judge.name for judge in overrides.with_judge(load(TWO), "x").judges] == ["two", "one"]
+
+
+def test_a_built_in_rule_takes_what_the_config_says_it_needs():
+    config = Config(writing={"rules": {"avoid_repetition": {"needs": "stem"}, "single_best_answer": {}}})
+    book = Config.model_validate_json(config.model_dump_json()).writing.rulebook()
+    assert (book["avoid_repetition"].needs, book["single_best_answer"].needs) == ("stem", "key")
+
+
 def test_judge_flag_puts_its_judge_first(load):
     judges = overrides.with_judge(load(TWO), "two", "http://127.0.0.1:1/v1").judges
     assert [(judge.model, judge.api_base) for judge in judges] == [("x", "http://127.0.0.1:1/v1"), ("one", None)]
