@@ -5,12 +5,14 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Mapping
 from importlib.metadata import version
 
 from itemlint.errors import ItemlintError
 from itemlint.home import Home
+from itemlint.tasks.files import writing
 
 LOOPBACK = "127.0.0.1"
 START_TIMEOUT_SECONDS = 300
@@ -36,15 +38,17 @@ def free_port() -> int:
 
 
 class PrefectServer:
-    """Starts in the background as soon as it is made."""
+    """Starts in the background as soon as it is made. Once it has been ready, it is started again if it dies."""
 
     def __init__(self, home: Home, host: str, port: int, settings: Mapping[str, str]) -> None:
         self._address = ({"0.0.0.0": LOOPBACK, "::": "::1"}.get(host, host), port)
         shown = f"[{self._address[0]}]" if ":" in self._address[0] else self._address[0]
         self.url = f"http://{shown}:{port}"
-        self.was_ready = False
+        self.failure: ServerError | None = None
+        """Set where it died and would not start again."""
         self._log = home.prefect / "server.log"
         self._migrated = home.prefect / "migrated"
+        self._command = [sys.executable, "-m", "itemlint.cli.api_process", host, str(port)]
         defaults = {
             "PREFECT__SERVER_FINAL": "1",
             "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": self.url,
@@ -52,34 +56,22 @@ class PrefectServer:
             "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(self._prepare_database(home)),
             "PREFECT_SERVER_DATABASE_TIMEOUT": "60",
         }
-        with self._log.open("wb") as log:
-            self._process = subprocess.Popen(
-                [sys.executable, "-m", "itemlint.cli.api_process", host, str(port)],
-                stdin=subprocess.PIPE,
-                stdout=log,
-                stderr=log,
-                env=defaults | os.environ | dict(settings) | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING"},
-                start_new_session=True,  # so that Ctrl-C reaches the flow, which still needs the server
-            )
-
-    @property
-    def is_running(self) -> bool:
-        return self._process.poll() is None
+        self._env = defaults | os.environ | dict(settings) | {"PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING"}
+        self._turn, self._stopping = threading.Lock(), False
+        self._log.unlink(missing_ok=True)
+        self._process = self._start()
 
     def wait_until_ready(self) -> None:
-        """The server listens only once it has started up."""
-        deadline = time.monotonic() + START_TIMEOUT_SECONDS
-        while self.is_running and time.monotonic() < deadline:
-            try:
-                socket.create_connection(self._address, timeout=1).close()
-            except OSError:
-                time.sleep(0.05)
-            else:
-                if self._migrated_by() != version("prefect"):
-                    self._migrated.write_text(version("prefect"))
-                self.was_ready = True
-                return
-        raise ServerError(f"The Prefect server did not start. {self.diagnosis()}")
+        self._wait_until_listening()
+        if self._migrated_by() != version("prefect"):
+            with writing(self._migrated, ServerError) as draft:
+                draft.write_text(version("prefect"))
+        threading.Thread(target=self._keep_up, daemon=True).start()
+
+    def stop(self) -> None:
+        with self._turn:
+            self._stopping = True
+        self._process.communicate()
 
     def diagnosis(self) -> str:
         if shutil.disk_usage(self._log.parent).free < FULL_BYTES:
@@ -87,8 +79,40 @@ class PrefectServer:
         last_words = self._log.read_text("utf-8", "replace").strip().splitlines()[-1:]
         return " ".join([f"See {self._log}.", *last_words])
 
-    def stop(self) -> None:
-        self._process.communicate()
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._log.open("ab") as output:
+            return subprocess.Popen(
+                self._command,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                env=self._env,
+                start_new_session=True,  # so that Ctrl-C reaches the flow, which still needs the server
+            )
+
+    def _wait_until_listening(self) -> None:
+        """The server listens only once it has started up."""
+        deadline = time.monotonic() + START_TIMEOUT_SECONDS
+        while self._process.poll() is None and time.monotonic() < deadline:
+            try:
+                return socket.create_connection(self._address, timeout=1).close()
+            except OSError:
+                time.sleep(0.05)
+        raise ServerError(f"The Prefect server did not start. {self.diagnosis()}")
+
+    def _keep_up(self) -> None:
+        """Prefect's client retries for about a minute, so a run in progress lives through this."""
+        while not self.failure:
+            self._process.wait()
+            try:
+                with self._turn:
+                    if self._stopping:
+                        return
+                    print("The Prefect server stopped; starting it again.", file=sys.stderr)
+                    self._process = self._start()
+                self._wait_until_listening()
+            except (OSError, ServerError) as error:
+                self.failure = ServerError(str(error))
 
     def _migrated_by(self) -> str | None:
         return self._migrated.read_text() if self._migrated.exists() else None

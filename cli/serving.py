@@ -3,7 +3,7 @@
 import asyncio
 import os
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from itemlint.config.file import load_config
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError, StoreError
 from itemlint.home import Home
+from itemlint.tasks.files import writing
 
 WATCH_SECONDS = 3
 
@@ -23,16 +24,16 @@ def serve_forever(config_file: Path, home: Home, host: str, port: int) -> None:
     use_home(home)
     os.environ["ITEMLINT_CONFIG"] = str(config_file)
     os.environ.setdefault("PREFECT_RUNNER_POLL_FREQUENCY", "3")
-    with _api(home, host, port) as keep_up, suppress(KeyboardInterrupt):
-        asyncio.run(_run_deployments(config_file, home, config, keep_up))
+    with _api(home, host, port) as server, suppress(KeyboardInterrupt):
+        asyncio.run(_run_deployments(config_file, home, config, server))
 
 
 @contextmanager
-def _api(home: Home, host: str, port: int) -> Iterator[Callable[[], None]]:
-    """Yields a function that returns once the server is up, and starts it again if it has died."""
+def _api(home: Home, host: str, port: int) -> Iterator[PrefectServer | None]:
+    """The user's own server, else the home's, which is yielded while it starts."""
     if os.environ.get("PREFECT_API_URL"):
         require_server()
-        yield lambda: None
+        yield None
         return
     with server_claim(home) as claimed:
         if not claimed:
@@ -48,18 +49,8 @@ def _api(home: Home, host: str, port: int) -> Iterator[Callable[[], None]]:
         os.environ.setdefault("PREFECT_SERVER_SERVICES_DB_VACUUM_ENABLED", "events,flow_runs")
         server = PrefectServer(home, host, port, settings)
         os.environ |= {"PREFECT_API_URL": f"{server.url}/api", "PREFECT_UI_URL": server.url}
-
-        def keep_up() -> None:
-            nonlocal server
-            if server.was_ready and not server.is_running:
-                say("The Prefect server stopped; starting it again.")
-                server = PrefectServer(home, host, port, settings)
-            if not server.was_ready:
-                server.wait_until_ready()
-                served_url_file(home).write_text(f"{server.url}/api")
-
         try:
-            yield keep_up
+            yield server
         finally:
             served_url_file(home).unlink(missing_ok=True)
             server.stop()
@@ -74,27 +65,30 @@ def _require_free(host: str, port: int) -> None:
         ) from None
 
 
-async def _run_deployments(config_file: Path, home: Home, config: Config, keep_up: Callable[[], None]) -> None:
+async def _run_deployments(config_file: Path, home: Home, config: Config, server: PrefectServer | None) -> None:
     from prefect.runner import Runner
 
     from itemlint.flows.deployments import deployments
 
     schedule = config.schedule
     offered = deployments(schedule)
-    keep_up()
+    if server:
+        server.wait_until_ready()
+        with writing(served_url_file(home), StoreError) as draft:
+            draft.write_text(f"{server.url}/api")
     # One run at a time, so that the next waits; and the schedule outlives this process.
     runner = Runner(name="itemlint", limit=1, pause_on_shutdown=False)
     for deployment in offered:
         await runner.aadd_deployment(deployment)
     say(f"Serving {config_file} at {os.environ.get('PREFECT_UI_URL') or os.environ['PREFECT_API_URL']}")
     say(f"The audit runs at '{schedule.cron}' ({schedule.timezone}). Ctrl-C stops.")
-    watcher = asyncio.create_task(_watch(config_file, home, config, keep_up))
+    watcher = asyncio.create_task(_watch(config_file, home, config, server))
     running = asyncio.create_task(runner.start())
     done, _ = await asyncio.wait([watcher, running], return_when=asyncio.FIRST_COMPLETED)
     done.pop().result()
 
 
-async def _watch(config_file: Path, home: Home, config: Config, keep_up: Callable[[], None]) -> None:
+async def _watch(config_file: Path, home: Home, config: Config, server: PrefectServer | None) -> None:
     """A round that fails is said once, and tried again."""
     import httpx
     from prefect.deployments.runner import DeploymentApplyError
@@ -105,7 +99,8 @@ async def _watch(config_file: Path, home: Home, config: Config, keep_up: Callabl
     complaint = None
     while True:
         await asyncio.sleep(WATCH_SECONDS)
-        await asyncio.to_thread(keep_up)
+        if server and server.failure:
+            raise server.failure
         earlier, complaint = complaint, None
         try:
             await asyncio.to_thread(close_dead_runs, home, config)

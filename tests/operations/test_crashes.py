@@ -1,14 +1,19 @@
 """kill -9 and a full disk, at random points. The published file stays whole and the next run succeeds."""
 
 import random
+import shutil
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import httpx
+import psutil
 import pytest
 
 from itemlint.config.root import Config
+from itemlint.home import Home
 from tests.support.build import benchmark, item
 from tests.support.flows import ITEMLINT, command, wait_for
 from tests.support.llm_server import HANG
@@ -97,6 +102,42 @@ def test_a_killed_run_frees_its_lock_and_stops_running(audit, home, llm_server, 
     assert httpx.get(f"{prefect_api}/flow_runs/{flow_run}").json()["state_type"] == "CRASHED"
 
 
+@pytest.fixture
+def small_disk(tmp_path):
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=80m", "tmpfs", tmp_path]).returncode:
+        pytest.skip("needs the right to mount a tmpfs")
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+@pytest.mark.slow
+def test_the_whole_command_on_a_disk_that_is_really_full(small_disk):
+    """Room for nothing, for Prefect's first writes, for part of the store's copy, and for the copy alone."""
+    home, filler = Home(small_disk / "home"), small_disk / "filler"
+    assert command("run", "--home", home.root).returncode == 0
+    published = home.database.read_bytes()
+    for room in (0, 300_000, len(published) // 2, len(published) + 2_000_000):
+        with closing(sqlite3.connect(home.prefect / "prefect.db")) as db:  # or Prefect would reuse its log's room
+            db.execute("pragma wal_checkpoint(truncate)")
+        filler.write_bytes(bytes(shutil.disk_usage(small_disk).free - room))
+        done = command("run", "--home", home.root, "--sample", 50)
+        assert done.returncode == 2, done.stderr
+        assert any(words in done.stderr.splitlines()[-1] for words in ("is full", "space")), done.stderr
+        assert home.database.read_bytes() == published
+        filler.unlink()
+    assert command("run", "--home", home.root).returncode == 0
+
+
+@pytest.mark.slow
+def test_a_run_outlives_its_prefect_server(home):
+    with subprocess.Popen([*ITEMLINT, "run", "--home", home.root], stderr=-1, text=True) as process:
+        next(line for line in process.stderr if line.startswith("Auditing"))
+        (server,) = (c for c in psutil.Process(process.pid).children() if "itemlint.cli.api_process" in c.cmdline())
+        server.kill()
+        assert "starting it again" in process.stderr.read()
+    assert process.returncode == 0
+
+
 @pytest.mark.slow
 def test_killing_the_whole_command(tmp_path):
     """From the first start of Prefect's server to the report. Every fourth round begins with an empty home."""
@@ -116,3 +157,4 @@ def test_killing_the_whole_command(tmp_path):
                     == "n\n115\n"
                 )
         assert command("run", "--home", home).returncode == 0
+        assert not list(home.rglob("*.draft")) and not list(home.rglob("*.run"))
