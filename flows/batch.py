@@ -54,9 +54,14 @@ async def export_batch(file: Path, only: str | None, config: Config, home: Home)
     async with Engine(config, home, dry=True) as engine:
         await find_pending(load_all(config, home), engine)
         wanted = [call for call in batch_file.pending_chats(engine).values() if only in (None, call.name)]
+        batched = engine.cache.batched()
+        n_batched = sum(call.request_hash in batched for call in wanted)
+        wanted = [call for call in wanted if call.request_hash not in batched]
         calls = batch_file.affordable(engine, wanted)
         batch_file.write(file, calls)
         notes = engine.stopped
+        if n_batched:
+            notes.append(f"{n_batched:,} requests were left out because a provider's batch is working on them.")
         if left := len(wanted) - len(calls):
             notes.append(f"{left:,} more requests were left out to keep --max-cost.")
         more_rounds = any(call.request.follow_ups for call in calls)

@@ -1,6 +1,6 @@
 -- The questions most worth a person's time, a row each: does this item have this flaw?
 -- $1: the benchmarks. $2: a flaw or check to ask about, or NULL. $3: how many items. $4: whether to draw them at random.
--- `answered` holds the benchmark, item_id and check_id of the reviews that no run has taken in yet.
+-- $5: the benchmark, item_id and check_id of the reviews that no run has taken in yet.
 with said as (
     select
         benchmark,
@@ -21,7 +21,7 @@ with said as (
 settled as (
     select benchmark, item_id, check_id from findings where source = 'human'
     union
-    from answered
+    select review[1], review[2], review[3] from unnest($5::varchar[][]) as answered(review)
 ),
 
 disputed as (

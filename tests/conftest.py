@@ -1,10 +1,15 @@
 import os
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
 
 from itemlint.home import Home  # importing the package switches the libraries' telemetry off
+
+# Dozens of processes import the same large libraries. Compiling those anew in each would double the run's time.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 # Prefect reads these when it is first imported. No test may meet the developer's own server or profile.
 _PREFECT_HOME = tempfile.TemporaryDirectory(prefix="itemlint-tests-")

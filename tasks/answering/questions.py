@@ -14,7 +14,7 @@ from itemlint.benchmark import DEFAULT_VARIANT
 from itemlint.config.answering import AnsweringModel, VariantsConfig
 from itemlint.item import Item, letter
 from itemlint.tasks.answering.orders import Order
-from itemlint.tasks.ingest.extraction import extract_answer
+from itemlint.tasks.ingest.extraction import extract_answer, without_thinking
 from itemlint.tasks.llm.request import Request
 
 PURPOSE = "answering"
@@ -61,9 +61,7 @@ class Question:
 
     def read(self, reply: str, chain_of_thought: bool) -> str | None:
         """In the form of `Item.answer`, with letters in the item's own order. None where no answer can be read."""
-        reply = reply.rpartition("</think>")[2]
-        if "<think>" in reply:
-            return None
+        reply = without_thinking(reply)
         *before, stated = _ANSWER_CUE.split(reply)
         if self.task == "open":
             unfinished = chain_of_thought and not before

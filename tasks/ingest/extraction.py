@@ -52,11 +52,16 @@ def extract_answer(text: str, choices: Sequence[str]) -> int | None:
 
     The last stated answer counts. Without a statement, the reply must open with a letter or be a choice's text.
     """
-    text = _THINKING.sub("", text).rpartition("</think>")[2]
+    text = without_thinking(text)
     text = _FULL_WIDTH.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), _TOKEN.sub("", text))
     # A base model may go on to ask itself the next question, and answer that too.
     answers = (_answer(part.strip(), choices) for part in _NEXT_QUESTION.split(text, maxsplit=1))
     return next((position for position in answers if position is not None), None)
+
+
+def without_thinking(text: str) -> str:
+    """Also where the reply ends amid its thoughts, or a template opened them."""
+    return _THINKING.sub("", text).rpartition("</think>")[2]
 
 
 def _answer(text: str, choices: Sequence[str]) -> int | None:
@@ -68,7 +73,7 @@ def _answer(text: str, choices: Sequence[str]) -> int | None:
         for cue in _CUE.finditer(unmarked)
     ]
     statements += [(box.start(), box[1] or box[2] or "", False) for box in _BOXED.finditer(text)]
-    later = []
+    later: list[str] = []
     for _, rest, is_heading in sorted(statements, reverse=True):
         if found := _named(rest, choices, stated=True):
             return _unless_replaced(_only(found, choices), later, choices)

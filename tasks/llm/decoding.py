@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from itemlint.tasks.llm.secrets import storable
+from itemlint.tasks.llm.secrets import whole_characters
 
 _DECODER = json.JSONDecoder(strict=False)
 _OPENING = re.compile(r"[{\[]")
@@ -64,4 +64,6 @@ def _spelled_as(word: str, known: Any) -> str:
     if word in known:
         return word
     folded = word.strip().casefold()
-    return next((name for name in known if isinstance(name, str) and name.casefold() == folded), storable(word))
+    return next(
+        (name for name in known if isinstance(name, str) and name.casefold() == folded), whole_characters(word)
+    )

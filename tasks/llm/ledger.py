@@ -10,7 +10,7 @@ from itemlint.benchmark import Tables
 from itemlint.tasks.llm.cache import Receipt
 from itemlint.tasks.llm.call import Call
 from itemlint.tasks.llm.chat import ChatCall
-from itemlint.tasks.llm.secrets import storable
+from itemlint.tasks.llm.secrets import whole_characters
 
 _TEXT, _COUNT, _NUMBER = pl.String(), pl.Int64(), pl.Float64()
 _COLUMNS: dict[str, dict[str, pl.DataType]] = {
@@ -42,7 +42,7 @@ class Ledger:
         )
         if not receipt.attempts:
             return
-        self._insert("replies", call.request_hash, call.prompt_hash, storable(call.text), receipt.reply)
+        self._insert("replies", call.request_hash, call.prompt_hash, whole_characters(call.text), receipt.reply)
         if isinstance(call, ChatCall):
             self._insert("prompts", call.prompt_hash, call.request.system, call.schema, conflict="ignore")
 

@@ -34,9 +34,9 @@ class Secrets:
         for value in self._values:
             if len(value) >= shortest:
                 text = text.replace(value, REDACTED)
-        return storable(text)
+        return whole_characters(text)
 
 
-def storable(text: str) -> str:
+def whole_characters(text: str) -> str:
     """JSON can carry half of a surrogate pair, which neither SQLite nor Arrow accepts."""
     return text if text.isascii() else text.encode(errors="replace").decode()

@@ -11,7 +11,7 @@ from itemlint.tasks.checks.prompts import as_data, field, lettered, object_schem
 from itemlint.tasks.checks.writing.ordering import ordered_options
 from itemlint.tasks.checks.writing.wording import Wording
 from itemlint.tasks.llm.request import Request
-from itemlint.tasks.llm.secrets import storable
+from itemlint.tasks.llm.secrets import whole_characters
 from itemlint.tasks.repair.cases import Case, Order
 from itemlint.tasks.text.meta_options import meta_kind
 
@@ -63,7 +63,7 @@ def _level(reply: Any) -> str:
 def _texts(values: list[Any]) -> list[str]:
     if not all(isinstance(value, str) and value.strip() for value in values):
         raise ValueError("expected text in the question and in every choice")
-    return [storable(value.strip()) for value in values]
+    return [whole_characters(value.strip()) for value in values]
 
 
 def _rewritten(item: Item, reply: Any) -> Item:

@@ -40,10 +40,6 @@ COLUMNS = {
 TO_FILL = ("flawed", "corrected_answer", "note")
 MAX_CELL_CHARS = 32_000  # Excel holds 32,767
 
-_ANSWERED = """
-select said[1] as benchmark, said[2] as item_id, said[3] as check_id from unnest($5::varchar[][]) as reviews(said)
-"""
-
 _GUIDE = """\
 Each row asks whether an item has the flaw that it names. Fill in the yellow columns.
 flawed: yes or no. Leave it empty if you are not sure. undo withdraws a verdict that was imported before.
@@ -93,8 +89,8 @@ def _questions(query: Query, names: Sequence[str], flaw: str | None, limit: int,
         for name in names
         for label in standing_labels(query, name, stored_items(query, name))
     ]
-    queue = (files("itemlint.sql") / "review_queue.sql").read_text("utf-8").rstrip().removesuffix(";")
-    return query(f"with answered as ({_ANSWERED}) from ({queue})", names, flaw, limit, random, answered)
+    queue = (files("itemlint.sql") / "review_queue.sql").read_text("utf-8")
+    return query(queue, names, flaw, limit, random, answered)
 
 
 def _meanings(configs: Sequence[Config]) -> dict[str, str]:

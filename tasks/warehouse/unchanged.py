@@ -35,6 +35,6 @@ def _program_digest() -> str:
     hasher = hashlib.sha256(repr([version(library) for library in _DECIDING_LIBRARIES]).encode())
     folders = [Path(folder) for package in (itemlint, configs, sql, tasks) for folder in package.__path__]
     for path in sorted({path for folder in folders for path in folder.rglob("*")}):
-        if path.is_file() and path.suffix != ".pyc":
+        if "__pycache__" not in path.parts and path.is_file():
             hasher.update(path.read_bytes())
     return hasher.hexdigest()

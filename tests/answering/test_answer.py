@@ -100,6 +100,7 @@ def test_open_ended_and_many_keyed_items_are_scored(llm_server, tmp_path):
     [
         ("open", " Oslo\n", False, "Oslo"),
         ("open", "<think>Answer: Bergen</think>Oslo", False, "Oslo"),
+        ("open", "<thinking>Bergen?</thinking>Oslo", False, "Oslo"),
         ("open", "<think>Perhaps", False, None),
         ("open", "Answer: Bergen. No.\n**Final answer:** Oslo", True, "Oslo"),
         ("open", "It is in Norway. Answer: **Oslo**", True, "Oslo"),

@@ -193,6 +193,15 @@ def test_files_fill_the_cache_in_rounds(llm_server, tmp_path):
     assert files.import_() == batch.Imported(kept=20 + left)
 
 
+def test_an_export_leaves_out_what_an_open_batch_holds(llm_server, tmp_path):
+    files, llm_server.batch_status = Files(llm_server, tmp_path), "in_progress"
+    files.config = batched(llm_server, engine={"batch_wait": 0})
+    audit(files.config, files.home.root)
+    exported = asyncio.run(batch.export_batch(files.requests, None, files.config, files.home))
+    assert exported.requests == 0
+    assert "20 requests were left out" in exported.notes[0]
+
+
 def test_import_names_each_bad_line_and_keeps_the_rest(llm_server, tmp_path):
     faults = {ITEMS[0].question: {"verdict": "maybe"}, ITEMS[1].question: Status(500, "oops")}
     llm_server.script = lambda asked: faults.get(asked.user)
