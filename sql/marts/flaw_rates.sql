@@ -1,4 +1,4 @@
--- A benchmark and flaw. Where fewer checks ran than exist, the rate is a lower bound.
+-- A benchmark and flaw. Where n_checks_run is below n_checks, the rate is a lower bound.
 create table flaw_rates (
     benchmark varchar, -- The benchmark's name.
     flaw varchar, -- A family, or any.
@@ -9,7 +9,7 @@ create table flaw_rates (
     ci_low double, -- Lower end of the rate's 95% Wilson interval.
     ci_high double, -- Upper end of that interval.
     n_checks_run integer, -- The flaw's checks, or writing rules, that decided at least one item.
-    n_checks integer -- The flaw's checks, or writing rules, in all.
+    n_checks integer -- The flaw's checks, or writing rules. One that runs only on request counts if it was requested, or if none of the flaw's checks was.
 );
 
 insert into flaw_rates by name
@@ -24,13 +24,20 @@ with counts as (
     group by benchmark, flaw
 ),
 
-checks as (
+each_check as (
     select
-        coalesce(family, 'any') as flaw,
-        count(distinct check_id) filter (status in ('flagged', 'clear') and source <> 'human') as n_checks_run,
-        count(distinct check_id) as n_checks
+        family,
+        bool_or(status in ('flagged', 'clear') and source <> 'human') as ran,
+        check_id not in (select check_id from checks_not_asked_for) as expected
     from findings
     where is_flaw and check_id <> family
+    group by family, check_id
+),
+
+-- A family in which nothing was asked for keeps all its checks, so that it still leaves `any` a lower bound.
+checks as (
+    select coalesce(family, 'any') as flaw, count(*) filter (ran) as n_checks_run, count(*) as n_checks
+    from (from each_check qualify expected or not bool_or(expected) over (partition by family))
     group by rollup (family)
 )
 

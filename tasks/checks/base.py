@@ -13,6 +13,10 @@ class Unchecked(Exception):
     """Raised by a check that cannot run. The message says how to turn it on, and closes the run's summary."""
 
 
+class NotAskedFor(Unchecked):
+    """Raised by a check that runs only on request. Its absence does not make the flaw's rate a lower bound."""
+
+
 @dataclass(frozen=True)
 class Context:
     benchmark: Benchmark

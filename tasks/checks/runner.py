@@ -15,7 +15,7 @@ import polars as pl
 from itemlint.benchmark import Tables
 from itemlint.finding import HUMAN, Family, Finding, Label, Status
 from itemlint.tasks import checks
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome, Unchecked
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +49,7 @@ def makes_calls(check: Check) -> bool:
 
 async def run_check(check: Check, context: Context) -> CheckResult:
     """Items that the check passes over are `unchecked`; if it crashes, they are all `error`."""
+    check_ids = pl.DataFrame({"check_id": check.check_ids(context.config)}, {"check_id": pl.String})
     outcome = Outcome([])
     status: Status = "unchecked"
     reason = NOT_APPLICABLE
@@ -56,6 +57,8 @@ async def run_check(check: Check, context: Context) -> CheckResult:
         if check.family not in context.config.checks:
             raise Unchecked(f"Add {check.family} to --checks.")
         outcome = await _outcome(check, context)
+    except NotAskedFor as hint:
+        outcome, reason = Outcome([], {"checks_not_asked_for": check_ids}), str(hint)
     except Unchecked as hint:
         reason = str(hint)
     except Exception as error:
@@ -64,7 +67,6 @@ async def run_check(check: Check, context: Context) -> CheckResult:
 
     said, outcome = _frame(outcome.findings), replace(outcome, findings=())  # which frees them
     item_ids = pl.DataFrame({"item_id": [item.item_id for item in context.benchmark.items]})
-    check_ids = pl.DataFrame({"check_id": check.check_ids(context.config)}, {"check_id": pl.String})
     silent = (
         check_ids.join(item_ids, how="cross")
         .join(said.filter(~pl.col("advisory")), on=["item_id", "check_id"], how="anti")

@@ -12,6 +12,9 @@ from itemlint.tasks.report.rows import Row, grouped, keyed, rows
 from itemlint.tasks.report.words import FLAWS, capital, listed, percent, plural
 from itemlint.tasks.warehouse.connection import Connection
 
+# A check that decided less than this share of the items behind a rate leaves that rate a lower bound.
+MIN_SHARE_OF_A_CHECK = 0.9
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -58,7 +61,7 @@ def flaw_rates(db: Connection) -> list[Row]:
     """The table's rows. `n_flawed` also counts the items that stay out of the rate as a check was cut short."""
     return rows(
         db,
-        """
+        f"""
         with states as (
             unpivot item_flaws on columns(* exclude (benchmark, item_id)) into name flaw value flawed
         ),
@@ -67,10 +70,16 @@ def flaw_rates(db: Connection) -> list[Row]:
             from states
             group by benchmark, flaw
         ),
-        failures as (
+        gaps as (
             select
-                benchmark, coalesce(family, 'any') as flaw, sum(n_error) as n_error, sum(n_deferred) as n_deferred
+                benchmark,
+                coalesce(family, 'any') as flaw,
+                sum(n_error) as n_error,
+                sum(n_deferred) as n_deferred,
+                -- key_review is meant to take only the suspects.
+                min(n_checked) filter (n_checked > 0 and check_id <> 'key_review') as n_thinnest
             from check_rates
+            semi join (from findings where is_flaw and source <> 'human') using (benchmark, check_id)
             group by benchmark, rollup (family)
         )
         select
@@ -79,11 +88,13 @@ def flaw_rates(db: Connection) -> list[Row]:
             coalesce(n_clean, 0) as n_clean,
             coalesce(n_error > 0, false) as failed,
             coalesce(n_deferred > 0, false) as deferred,
+            coalesce(n_thinnest < {MIN_SHARE_OF_A_CHECK} * n_checked, false) as patchy,
             n_checks_run < n_checks
+                or patchy
                 or (flaw = 'any' and bool_or(rate is null) over (partition by benchmark)) as lower_bound
         from flaw_rates
         left join known using (benchmark, flaw)
-        left join failures using (benchmark, flaw)
+        left join gaps using (benchmark, flaw)
         order by lower(benchmark), benchmark, flaw
         """,
     )
@@ -196,4 +207,5 @@ def _unchecked(rates: Mapping[str, Row]) -> str:
 def checks_run(rate: Row) -> str:
     if not rate.n_checks_run:
         return "labels only"
-    return f"{rate.n_checks_run} of {plural(rate.n_checks, 'rule' if rate.flaw == 'writing' else 'check')}"
+    ran = f"{rate.n_checks_run} of {plural(rate.n_checks, 'rule' if rate.flaw == 'writing' else 'check')}"
+    return f"{ran}, not all on every item" if rate.patchy and rate.n_checks_run == rate.n_checks else ran

@@ -1,9 +1,12 @@
+from contextlib import closing
+
 import pytest
 
 from itemlint.config.root import Config
 from itemlint.finding import Finding
 from itemlint.tasks.checks.base import Check, Outcome, Unchecked
 from itemlint.tasks.checks.runner import NOT_APPLICABLE, all_checks
+from itemlint.tasks.warehouse.workspace import Workspace
 from tests.support.build import benchmark, check_result, item
 
 BENCH = benchmark([item("a"), item("b")])
@@ -45,3 +48,35 @@ def test_a_family_that_is_off_is_not_run():
 def test_no_two_checks_share_an_id(config):
     ids = [check_id for check in all_checks() for check_id in check.check_ids(config)]
     assert len(ids) == len(set(ids)) > 19
+
+
+def checks_counted(config, **context):
+    with closing(Workspace(BENCH.name, config)) as space:
+        space.add_inputs(BENCH)
+        for check in all_checks():
+            space.add_result(check_result(check, BENCH, config, **context))
+        space.build_marts()
+        counts = space.query("select flaw, n_checks_run, n_checks from flaw_rates")
+    return {flaw: (ran, expected) for flaw, ran, expected in counts.rows()}
+
+
+def test_a_check_that_nobody_asked_for_makes_no_rate_a_lower_bound():
+    assert checks_counted(Config()) == {
+        "duplicate": (2, 2),
+        "label_error": (4, 5),
+        "shortcut": (0, 3),
+        "writing": (16, 19),
+        "contamination": (0, 3),
+        "any": (22, 32),
+    }
+
+
+def test_a_check_counts_once_it_is_asked_for():
+    config = Config(
+        judges=["some/model"],
+        checks=["contamination", "label_error", "shortcut"],
+        label_error={"judge": "some/model"},
+        shortcut={"guessers": []},
+    )
+    counts = checks_counted(config, corpus_findings=[Finding("a", "corpus", "clear")])
+    assert (counts["contamination"], counts["label_error"], counts["shortcut"]) == ((1, 1), (4, 6), (0, 2))

@@ -21,14 +21,16 @@ def case(name, items, findings=None, answers=None):
 def verdict(tmp_path_factory):
     everything = {family: said(f"{family}_a", FEW) for family in ("contamination", "shortcut", "label_error")}
     everything |= {"duplicate": said("twin", FEW), "writing": said("rule_a", FEW) + said("rule_b", FEW)}
+    probed = said("probe", FEW, status="error", model="best")  # about a model, so it says nothing of the flaw
     home = publish(
         tmp_path_factory.mktemp("home"),
         case("nothing", FEW),
-        case("spotless", FEW, everything, STEADY),
+        case("spotless", FEW, everything | {"contamination": said("corpus", FEW) + probed}, STEADY),
         case("whole", FEW, everything | {"duplicate": said("twin", FEW, [0])}, STEADY),
         case(
             "partial", FEW, {"shortcut": said("cue", FEW) + said("guess", FEW, status="unchecked")}, {"m": "A" * 20}
         ),
+        case("patchy", FEW, everything | {"label_error": said("text", FEW, [0]) + said("votes", FEW[:5])}),
         case("broken", FEW, {"shortcut": said("cue", FEW, [1, 2]) + said("guess", FEW, status="error")}),
         case(
             "sampled",
@@ -56,6 +58,7 @@ def verdict(tmp_path_factory):
         ("spotless", "The checks found no flaw in 20 items."),
         ("whole", "1 of 20 items (5.0%) has a flaw."),
         ("partial", "The checks that ran found no flaw in 20 items."),
+        ("patchy", "At least 1 of 20 items (5.0%) has a flaw."),
         ("broken", "At least 2 of 20 items have a flaw."),
         ("sampled", "At least 1 of 5 checked items (20.0%) has a flaw."),
     ],
@@ -70,6 +73,7 @@ def test_what_was_not_checked_is_named(verdict):
         "Not checked: contamination, writing, label errors and duplicates. "
         "Checked in part: shortcuts (1 of 2 checks)."
     )
+    assert verdict["patchy"].unchecked == "Checked in part: label errors (2 of 2 checks, not all on every item)."
     assert "shortcuts (some checks failed)" in verdict["broken"].unchecked
     assert "shortcuts (5 of 20 items, some checks were put off)" in verdict["sampled"].unchecked
 

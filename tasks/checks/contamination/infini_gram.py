@@ -11,7 +11,7 @@ import httpx
 from itemlint.config.contamination import InfiniGramConfig
 from itemlint.finding import CODE, Finding
 from itemlint.item import Item
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome
 from itemlint.tasks.checks.contamination.remote import as_written, ending, require_consent
 from itemlint.tasks.checks.prompts import field
 from itemlint.tasks.corpus.needles import DISTINCTIVE, Needle
@@ -37,7 +37,7 @@ class Count(NamedTuple):
 async def run(context: Context) -> Outcome:
     settings = context.config.contamination.infini_gram
     if settings is None:
-        raise Unchecked(
+        raise NotAskedFor(
             "Set contamination.infini_gram, and `web_search: true` on the benchmark, to ask infini-gram."
         )
     require_consent(context.benchmark)

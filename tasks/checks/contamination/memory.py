@@ -13,7 +13,7 @@ from itemlint.config.models import ModelConfig
 from itemlint.config.root import Config
 from itemlint.finding import CODE, Finding
 from itemlint.item import Item
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome
 from itemlint.tasks.checks.contamination.puzzles import Puzzle, choice_uses, halves, masked_choice
 from itemlint.tasks.checks.prompts import prompt
 from itemlint.tasks.llm.request import Answer, Caller, NoAnswer, Request, fingerprint
@@ -30,7 +30,7 @@ _QUOTED = 200
 
 async def run(context: Context) -> Outcome:
     if not context.config.contamination.probe:
-        raise Unchecked("Name models in contamination.probe to test what they have memorised.")
+        raise NotAskedFor("Name models in contamination.probe to test what they have memorised.")
     items = context.benchmark.items
     uses = choice_uses(items)
     findings: list[Finding] = []

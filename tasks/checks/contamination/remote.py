@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from itemlint.benchmark import Benchmark
 from itemlint.item import Item
-from itemlint.tasks.checks.base import Unchecked
+from itemlint.tasks.checks.base import NotAskedFor
 from itemlint.tasks.corpus.needles import Needle, make_needles
 
 
 def require_consent(benchmark: Benchmark) -> None:
     if not benchmark.config.web_search:
-        raise Unchecked("Set `web_search: true` on the benchmark, if its text may be sent to a search service.")
+        raise NotAskedFor("Set `web_search: true` on the benchmark, if its text may be sent to a search service.")
 
 
 def as_written(items: Sequence[Item]) -> dict[str, Needle]:

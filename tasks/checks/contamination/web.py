@@ -9,7 +9,7 @@ from itemlint.config.contamination import SearchConfig
 from itemlint.config.models import ModelConfig
 from itemlint.finding import CODE, Finding
 from itemlint.item import Item
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome
 from itemlint.tasks.checks.contamination import search
 from itemlint.tasks.checks.contamination.remote import as_written, require_consent
 from itemlint.tasks.checks.contamination.search import Page, Results
@@ -44,7 +44,7 @@ class Grade(NamedTuple):
 async def run(context: Context) -> Outcome:
     settings = context.config.contamination.search
     if settings is None:
-        raise Unchecked("Set contamination.search, and `web_search: true` on the benchmark, to search the web.")
+        raise NotAskedFor("Set contamination.search, and `web_search: true` on the benchmark, to search the web.")
     require_consent(context.benchmark)
     items = context.benchmark.items
     grader = _Grader(settings, context.config.judge(settings.judge), context.llm, as_written(items))

@@ -7,7 +7,7 @@ rankings should not depend on what else was audited that night.
 from collections import defaultdict
 
 from itemlint.finding import Finding
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome
 from itemlint.tasks.checks.duplicate.compare import Twin
 from itemlint.tasks.checks.duplicate.search import twins_in
 
@@ -19,7 +19,7 @@ WARN_SHARE = 0.01
 
 def run(context: Context) -> Outcome:
     if not context.others:
-        raise Unchecked("List several benchmarks in one config to compare them.")
+        raise NotAskedFor("List several benchmarks in one config to compare them.")
     items = context.benchmark.items
     names = [entry.name for entry in context.config.benchmarks]
     later = set(names[names.index(context.benchmark.name) :]) if context.benchmark.name in names else set()

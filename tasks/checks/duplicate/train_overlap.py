@@ -1,7 +1,7 @@
 """Test items that are also in the benchmark's train split."""
 
 from itemlint.finding import Finding
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome
 from itemlint.tasks.checks.duplicate.search import twins_in
 
 CHECK_ID = "train_overlap"
@@ -10,7 +10,7 @@ CHECK_ID = "train_overlap"
 def run(context: Context) -> Outcome:
     benchmark = context.benchmark
     if not benchmark.train_items:
-        raise Unchecked("Set the benchmark's `train` to look for its items in the train split.")
+        raise NotAskedFor("Set the benchmark's `train` to look for its items in the train split.")
     twins = twins_in(benchmark.items, benchmark.train_items, context.config.duplicate.near)
     findings = []
     for item in benchmark.items:

@@ -8,7 +8,7 @@ import polars as pl
 from itemlint.config.models import ModelConfig
 from itemlint.finding import Finding
 from itemlint.item import Item, letter
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome
 from itemlint.tasks.checks.label_error.suspect_key import rank_keys
 from itemlint.tasks.checks.prompts import as_data, field, lettered, object_schema, position, prompt, shuffled
 from itemlint.tasks.llm.request import Caller, NoAnswer, Request, fingerprint
@@ -36,7 +36,7 @@ class Review(NamedTuple):
 async def run(context: Context) -> Outcome:
     settings = context.config.label_error
     if settings.judge is None or (judge := context.config.judge(settings.judge)) is None:
-        raise Unchecked("Set label_error.judge to have a judge review the most suspect keys.")
+        raise NotAskedFor("Set label_error.judge to have a judge review the most suspect keys.")
     items = context.benchmark.items
     ranked, _ = rank_keys(context.benchmark)
     doubted = ranked.filter(

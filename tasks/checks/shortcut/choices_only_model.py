@@ -17,7 +17,7 @@ from itemlint.config.root import Config
 from itemlint.finding import Finding
 from itemlint.hashing import digest
 from itemlint.item import Item, letter
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome, Unchecked
 from itemlint.tasks.checks.panel import with_majority
 from itemlint.tasks.checks.prompts import as_data, field, lettered, object_schema, position, prompt, shuffled
 from itemlint.tasks.checks.shortcut import matching
@@ -64,12 +64,12 @@ async def run(context: Context) -> Outcome:
 
 
 def _models(config: Config) -> tuple[list[ModelConfig], ModelConfig]:
+    names = [None] if config.shortcut.guessers is None else dict.fromkeys(config.shortcut.guessers)
+    if not names:
+        raise NotAskedFor("Name a judge in shortcut.guessers.")
     judge = config.judge(config.shortcut.judge)
     if judge is None:
         raise Unchecked("Name a judge with --judge MODEL.")
-    names = [None] if config.shortcut.guessers is None else dict.fromkeys(config.shortcut.guessers)
-    if not names:
-        raise Unchecked("Name a judge in shortcut.guessers.")
     return [guesser for name in names if (guesser := config.judge(name))], judge
 
 
