@@ -10,7 +10,12 @@ create table flaw_states (
 );
 
 insert into flaw_states by name
-with tallies as (
+-- Where a part of the corpus could not be read, only the items that were found have a verdict.
+with one_sided as (
+    select distinct check_id from findings where check_id = 'corpus' and status = 'error'
+),
+
+tallies as (
     select
         benchmark,
         item_id,
@@ -23,7 +28,8 @@ with tallies as (
         count(*) filter (status = 'flagged' and not from_predictions) as n_independent,
         count(*) filter (status = 'error' or deferred) as n_cut_short,
         -- A check that picks its items by the predictions takes the suspects. Leaving those out would lean the rate down.
-        count(*) filter ((status = 'error' or deferred) and not from_predictions) as n_missed_by_chance
+        count(*) filter ((status = 'error' or deferred) and not from_predictions) as n_missed_by_chance,
+        bool_or(check_id in (from one_sided)) as is_one_sided
     from findings
     where is_flaw
     group by benchmark, item_id, family
@@ -40,7 +46,7 @@ families as (
             when n_ran >= needed and n_cut_short = 0 then false
         end as flawed,
         settled is null and n_cut_short > 0 as cut_short,
-        settled is null and n_missed_by_chance > 0 as left_out,
+        settled is null and (n_missed_by_chance > 0 or is_one_sided) as left_out,
         settled is null and n_flagged >= needed and n_independent < needed as circular
     from tallies
 ),

@@ -128,6 +128,13 @@ def test_without_a_judge_the_rest_is_unchecked(run, service):
     assert only(result)["status"] == "unchecked" and "no judge" in result.warnings[0]
 
 
+def test_a_judge_that_fails_leaves_a_rate_that_is_no_estimate(run, service, llm_server):
+    service.script = pages(STEM)
+    llm_server.script = lambda asked: {"reason": "", "result": 1, "grade": "perhaps"}
+    result = run(web.CHECK, [FERRY, SHORT])
+    assert sorted(result.findings["status"]) == ["error", "flagged"] and "no estimate" in result.warnings[0]
+
+
 def test_results_are_cached_until_they_expire(run, service):
     service.script = pages()
     run(web.CHECK, [FERRY])

@@ -171,6 +171,11 @@ def _warnings(findings: Sequence[Finding]) -> list[str]:
             f"With no judge, the web check left {ungraded:,} items unchecked. Its rate rests on verbatim copies "
             "and empty searches alone, and is no estimate for the benchmark."
         ]
+    if ungraded := sum(finding.source != CODE and finding.details is None for finding in findings):
+        return [
+            f"The judge did not grade the search results of {ungraded:,} items. Verbatim copies need no judge, so "
+            "they weigh too much in the web check's rate, which is no estimate for the benchmark. Run again."
+        ]
     counts = [finding.details["n_results"] for finding in findings if finding.details]
     if len(counts) >= _SUSPICIOUSLY_EMPTY and not any(counts):
         return [
