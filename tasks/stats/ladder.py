@@ -123,7 +123,9 @@ def _summary(matrix: ScoreMatrix, rungs: Sequence[Rung], margin: float) -> pl.Da
         "n_audited": audited.n,
         "verdict": published.verdict(audited),
         "smallest_fixes": [rung.name for rung in changing if len(rung.fixes) == len(changing[0].fixes)],
-        "unchecked_flaws": [flaw for flaw in FAMILIES if not matrix.flags[flaw].known.any()],
+        "unchecked_flaws": [
+            flaw for flaw in FAMILIES if not matrix.flags[flaw].known.any() or matrix.flags[flaw].mostly_cut_short
+        ],
         "reason": reason,
     }
     return pl.DataFrame(

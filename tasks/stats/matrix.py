@@ -15,6 +15,9 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+# Past this share, as with a small sample, most flawed items are not found, and "no change" would mean nothing.
+MAX_CUT_SHORT = 0.5
+
 
 @dataclass(frozen=True)
 class Flags:
@@ -29,6 +32,10 @@ class Flags:
     def independent(self) -> Mask:
         """Flawed on other grounds than the ranked models' answers."""
         return self.flawed & ~self.circular
+
+    @property
+    def mostly_cut_short(self) -> bool:
+        return bool(self.cut_short.sum() > MAX_CUT_SHORT * len(self.cut_short))
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,6 @@ from itemlint.tasks.stats.ranks import best_ranks, kendall, spearman
 
 # Two models can only keep or swap their places, which is no correlation.
 MIN_MODELS = 3
-# Past this share, as with a small sample, most flawed items are still in, and "no shift" would mean nothing.
-MAX_CUT_SHORT = 0.5
 
 # Draws times items held at once, which keeps the work arrays to a few MB; and the fewest draws worth a product.
 BLOCK_CELLS = 200_000
@@ -69,7 +67,7 @@ def _why_undefined(before: Floats, after: Floats, flags: Flags) -> str | None:
         return f"The test needs {MIN_MODELS} ranked models, and there are {len(before)}."
     if not flags.known.any():
         return "The flaw was not checked."
-    if flags.cut_short.mean() > MAX_CUT_SHORT:
+    if flags.mostly_cut_short:
         return f"Its checks were cut short on {flags.cut_short.sum():,} of {len(flags.cut_short):,} items."
     if not flags.flawed.any():
         return "No item is flagged."

@@ -41,6 +41,16 @@ def test_a_corrected_item_stays_and_an_uncorrected_error_goes():
     assert row["unchecked_flaws"] == ["contamination", "shortcut", "writing", "duplicate"]
 
 
+@pytest.mark.parametrize(("n_put_off", "unchecked"), [(1, False), (9, True)])
+def test_a_flaw_that_was_checked_on_a_small_sample_is_not_vouched_for(n_put_off, unchecked):
+    said = [
+        Finding(str(n), "judge", "unchecked" if n < n_put_off else "clear", deferred=n < n_put_off)
+        for n in range(10)
+    ]
+    row = summary(audited(bench_of({"a": "A" * 10, "b": "B" * 10}), {"shortcut": said}))
+    assert ("shortcut" in row["unchecked_flaws"]) == unchecked
+
+
 @pytest.mark.parametrize(("points", "winner"), [(0, "a"), (10, "a"), (10.01, "tie")])
 def test_a_lead_of_exactly_the_margin_wins(points, winner):
     space = audited(bench_of({"a": "AAABBBBBBB", "b": "AABBBBBBBB"}), margin_points=points)
