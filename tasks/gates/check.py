@@ -80,12 +80,23 @@ def _decide(store: Store, config: Config, gate: GateConfig, benchmark: str) -> V
     measures = store.query(_FLAW if gate.flaw else _CHECK, benchmark, gate.flaw or gate.check)
     verdicts = [_against(gate, Measure(*row)) for row in measures.iter_rows()]
     verdict = min(verdicts, key=lambda verdict: verdict.passed, default=Verdict(False, "no such check ran.", 0, 0))
-    if gate.flaw == "any" and verdict.passed:
-        blind = store.query("select flaw from flaw_rates where benchmark = ? and n_checked = 0", benchmark)
-        if missing := [family for family in config.checks if family in blind["flaw"]]:
-            reason = f"{' and '.join(missing)} went unchecked. Set that up, or leave it out of `checks`."
-            return verdict._replace(passed=False, reason=reason)
-    return verdict
+    return _over_families(store, config, benchmark, verdict) if gate.flaw == "any" and verdict.passed else verdict
+
+
+def _over_families(store: Store, config: Config, benchmark: str, passed: Verdict) -> Verdict:
+    """`any` counts an item as checked once a single family has, so its own coverage hides the others' gaps."""
+    rates = store.query("select flaw, n_checked from flaw_rates where benchmark = ?", benchmark)
+    n_checked = dict(rates.iter_rows())
+    if missing := [family for family in config.checks if not n_checked[family]]:
+        reason = f"{' and '.join(missing)} went unchecked. Set that up, or leave it out of `checks`."
+        return passed._replace(passed=False, reason=reason)
+    thin = [
+        f"{family} was checked on {n_checked[family]:,}"
+        for family in config.checks
+        if n_checked[family] < n_checked["any"]
+    ]
+    remark = f" Of the {n_checked['any']:,} items, {' and '.join(thin)}." if thin else ""
+    return passed._replace(reason=passed.reason + remark)
 
 
 def _against(gate: GateConfig, measure: Measure) -> Verdict:

@@ -64,6 +64,14 @@ def test_any_needs_every_family_that_was_asked_for(home):
     assert "contamination went unchecked" in message
 
 
+def test_a_pass_on_any_names_the_families_that_were_checked_in_part(home):
+    gate = {"flaw": "any", "max_rate": 0.5}
+    config = Config(benchmarks=["bench.jsonl"], gates=[gate], checks=["duplicate", "shortcut"])
+    assert gated(home, config, {family: FINDINGS[family] for family in config.checks}) == []
+    [(message,)] = rows(home, "select message from gate_results")
+    assert message.endswith("Of the 50 items, shortcut was checked on 49.")
+
+
 def test_an_item_that_cannot_be_read_does_not_slip_through(home):
     config = Config(benchmarks=["bench.jsonl"], gates=[{"flaw": "duplicate", "max_rate": 1}])
     bench = benchmark(ITEMS, n_items_rejected=2)
