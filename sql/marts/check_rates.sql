@@ -28,7 +28,7 @@ with counts as (
         count(*) filter (status = 'unchecked') as n_unchecked,
         count(*) filter (deferred) as n_deferred,
         count(*) filter (status = 'error') as n_error,
-        min(evidence) filter (status = 'unchecked') as unchecked_reason,
+        coalesce(min(evidence) filter (deferred), min(evidence) filter (status = 'unchecked')) as unchecked_reason,
         min(evidence) filter (status = 'error') as error_reason
     from findings
     group by benchmark, family, check_id, model

@@ -7,7 +7,7 @@ from itemlint.finding import Finding
 from itemlint.tasks.checks.base import Check, Outcome, Unchecked
 from itemlint.tasks.checks.runner import NOT_APPLICABLE, all_checks
 from itemlint.tasks.warehouse.workspace import Workspace
-from tests.support.build import benchmark, check_result, item
+from tests.support.build import benchmark, check_result, item, workspace
 
 BENCH = benchmark([item("a"), item("b")])
 
@@ -48,6 +48,16 @@ def test_a_family_that_is_off_is_not_run():
 def test_no_two_checks_share_an_id(config):
     ids = [check_id for check in all_checks() for check_id in check.check_ids(config)]
     assert len(ids) == len(set(ids)) > 19
+
+
+def test_a_check_that_was_put_off_gives_that_as_its_reason():
+    said = [
+        Finding("a", "probe", "unchecked", "It does not apply."),
+        Finding("b", "probe", "unchecked", "Past the budget.", deferred=True),
+    ]
+    assert (
+        workspace(BENCH, {"shortcut": said}).table("check_rates")["unchecked_reason"].item() == "Past the budget."
+    )
 
 
 def checks_counted(config, **context):
