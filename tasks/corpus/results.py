@@ -15,6 +15,7 @@ from itemlint.tasks.corpus.index import Key
 from itemlint.tasks.corpus.match import Match
 from itemlint.tasks.corpus.scan import ShardResult
 from itemlint.tasks.corpus.shards import Shard
+from itemlint.tasks.files import writing
 
 CHECK_ID = "corpus"
 
@@ -51,10 +52,8 @@ class ShardCache:
             fresh[name]["unsearched"].append(item_id)
         for (name, item_id), match in result.matches.items():
             fresh[name]["found"][item_id] = match
-        self._folder.mkdir(parents=True, exist_ok=True)
-        draft = self._file(shard).with_suffix(".tmp")
-        draft.write_text(json.dumps({"stamp": _stamp(shard), "benchmarks": self._read(shard) | fresh}))
-        draft.replace(self._file(shard))
+        with writing(self._file(shard)) as draft:
+            draft.write_text(json.dumps({"stamp": _stamp(shard), "benchmarks": self._read(shard) | fresh}))
 
     def _file(self, shard: Shard) -> Path:
         return self._folder / f"{digest(shard.path, length=32)}.json"
