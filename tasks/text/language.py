@@ -1,7 +1,7 @@
 """Whether text is English, told from its script and its function words."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from itemlint.tasks.text.lexicon import lexicon
 
@@ -13,6 +13,8 @@ _NOT_LATIN = re.compile(r"[^\W\d_A-Za-z\u00aa-\u024f\u1e00-\u1eff\u2070-\u218f\U
 MIN_FOREIGN_LETTERS = 4
 MIN_FOREIGN_SHARE = 0.3
 MIN_FOREIGN_WORDS = 2
+# Below this share of plainly English items, a benchmark is in a language that the word lists do not know.
+MIN_ENGLISH_SHARE = 0.25
 
 
 def is_english(text: str, words: Collection[str]) -> bool | None:
@@ -25,3 +27,8 @@ def is_english(text: str, words: Collection[str]) -> bool | None:
     if other >= MIN_FOREIGN_WORDS and other > english:
         return False
     return True if english > other else None
+
+
+def mostly_english(signs: Sequence[bool | None]) -> bool:
+    """From `is_english` on each item of a benchmark. An item that gives no sign is taken to be like the rest."""
+    return signs.count(True) >= max(signs.count(False), MIN_ENGLISH_SHARE * len(signs))

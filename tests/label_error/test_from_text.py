@@ -54,6 +54,13 @@ def test_missing_context(question, status):
     assert statuses(missing_context, item(question=question)) == [status]
 
 
+def test_a_stem_with_no_sign_of_its_language_is_like_the_others():
+    spanish = item("a", "¿Cuál de las palancas es la más larga?"), item("b", "Observa la figura anterior.")
+    assert statuses(missing_context, *spanish) == ["unchecked"] * 2
+    assert statuses(missing_context, item("a", "Zein da goiko irudiko palankarik luzeena?")) == ["unchecked"]
+    assert statuses(missing_context, item("a"), item("b", "2 + 2 =")) == ["clear"] * 2
+
+
 def test_a_passage_kept_apart_is_not_missing():
     assert statuses(missing_context, item(question="According to the passage, who left?", passage="Jo left.")) == [
         "clear"

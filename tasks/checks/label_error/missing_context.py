@@ -5,7 +5,7 @@ import re
 from itemlint.finding import Finding
 from itemlint.item import Item
 from itemlint.tasks.checks.base import Check, Context, Outcome
-from itemlint.tasks.text.language import is_english
+from itemlint.tasks.text.language import is_english, mostly_english
 from itemlint.tasks.text.normalize import words
 
 CHECK_ID = "missing_context"
@@ -47,15 +47,20 @@ _QUOTED = re.compile(r"[\"“].{20,}[\"”]|[:\n]\s*\S.{20,}", re.DOTALL)
 
 
 def run(context: Context) -> Outcome:
-    return Outcome([_finding(item) for item in context.benchmark.items])
+    items = context.benchmark.items
+    samples = (item.question[-LANGUAGE_SAMPLE:] for item in items)
+    signs = [is_english(sample, words(sample)) for sample in samples]
+    usual = mostly_english(signs)
+    return Outcome(
+        [_finding(item, usual if sign is None else sign) for item, sign in zip(items, signs, strict=True)]
+    )
 
 
-def _finding(item: Item) -> Finding:
+def _finding(item: Item, english: bool) -> Finding:
     if pointer := _dangling(item):
         evidence = f'The stem says "{pointer}", and the item holds nothing of the kind.'
         return Finding(item.item_id, CHECK_ID, "flagged", evidence, details={"span": pointer})
-    sample = item.question[-LANGUAGE_SAMPLE:]
-    if is_english(sample, words(sample)) is False:
+    if not english:
         return Finding(item.item_id, CHECK_ID, "unchecked", "The check reads English only.")
     return Finding(item.item_id, CHECK_ID, "clear")
 

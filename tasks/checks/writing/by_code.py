@@ -14,6 +14,7 @@ from itemlint.tasks.checks.base import Check, Context, Outcome
 from itemlint.tasks.checks.writing import combinations, cue_rules, forms, negatives, ordering, stem_rules, terms
 from itemlint.tasks.checks.writing.assignment import Assignment, assign, obstacle
 from itemlint.tasks.checks.writing.wording import Wording, quote
+from itemlint.tasks.text.language import mostly_english
 
 CodeRule = Callable[[Wording], str | None]
 """Returns its evidence where the item fails."""
@@ -38,8 +39,6 @@ IN_CODE: dict[str, CodeRule] = {
 }
 ENGLISH_ONLY = IN_CODE.keys() - {"no_fill_in_blank", "equal_length_options"}
 NOT_ENGLISH = "Code checks this rule in English only. Pass --judge MODEL and set writing.decided_by to judge."
-# Below this share of plainly English items, a benchmark is in a language that the word lists do not know.
-MIN_ENGLISH_SHARE = 0.25
 
 _NEEDS: tuple[Needs, ...] = get_args(Needs)
 
@@ -78,8 +77,7 @@ def check_in_code(context: Context) -> Outcome:
         else:
             findings += _findings(wording, wording.english, steps)
 
-    # An item that gives no sign of its language is taken to be like the benchmark's other items.
-    english = signs.count(True) >= max(signs.count(False), MIN_ENGLISH_SHARE * len(signs))
+    english = mostly_english(signs)
     for wording in unsure:
         findings += _findings(wording, english, steps)
     return Outcome(findings)
