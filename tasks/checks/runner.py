@@ -8,7 +8,9 @@ import pkgutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import islice
+from itertools import chain, islice, repeat
+from operator import is_
+from typing import Any
 
 import polars as pl
 
@@ -21,7 +23,7 @@ log = logging.getLogger(__name__)
 
 NOT_APPLICABLE = "The check does not apply to this item."
 
-_BLOCK_ROWS = 50_000
+_BLOCK_ROWS = 10_000
 _FINDING_SCHEMA = pl.Schema(
     dict.fromkeys(Finding._fields, pl.String())
     | {"score": pl.Float64(), "request_hashes": pl.List(pl.String())}
@@ -110,9 +112,16 @@ def _frame(findings: Iterable[Finding]) -> pl.DataFrame:
 
 
 def _block(findings: Sequence[Finding]) -> pl.DataFrame:
-    columns = dict(zip(Finding._fields, zip(*findings, strict=True), strict=True))
-    columns["details"] = tuple(json.dumps(d, ensure_ascii=False) if d else None for d in columns["details"])
-    # polars builds a column of lists slowly from Python objects, and quickly by splitting text.
-    columns["request_hashes"] = tuple(" ".join(hashes) or None for hashes in columns["request_hashes"])
-    frame = pl.DataFrame(columns, _FINDING_SCHEMA | {"request_hashes": pl.String()})
-    return frame.with_columns(pl.col("request_hashes").str.split(" "))
+    cells, width = list(chain.from_iterable(findings)), len(Finding._fields)
+    return pl.DataFrame([_column(name, cells[at::width]) for at, name in enumerate(Finding._fields)])
+
+
+def _column(name: str, values: list[Any]) -> pl.Series:
+    if len(values) > 1 and values[-1] is values[0] and all(map(is_, values, repeat(values[0]))):
+        return _column(name, values[:1]).new_from_index(0, len(values))  # most columns are one value throughout
+    if name == "details":
+        values = [json.dumps(details, ensure_ascii=False) if details else None for details in values]
+    if name == "request_hashes":
+        # polars builds a column of lists slowly from Python objects, and quickly by splitting text.
+        return pl.Series(name, [" ".join(hashes) or None for hashes in values], pl.String).str.split(" ")
+    return pl.Series(name, values, _FINDING_SCHEMA[name])

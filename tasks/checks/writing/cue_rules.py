@@ -54,11 +54,10 @@ def avoid_repetition(wording: Wording) -> str | None:
     in_key = {root: word for word in wording.key.words if (root := _root(word)) and root in wording.lower_stem}
     if not in_key:
         return None
-    in_stem = set(map(_root, set(wording.stem_words) - _NO_ECHO)) - {""}
+    in_stem = set(map(_root, wording.stem_words)) - {""}
     if in_stem.isdisjoint(in_key):
         return None
-    echoing = {word for word in wording.choice_words - _NO_ECHO if _root(word) in in_stem}
-    echoes = [set(map(_root, echoing.intersection(choice.words))) for choice in (wording.key, *wording.distractors)]
+    echoes = [in_stem.intersection(map(_root, choice.words)) for choice in (wording.key, *wording.distractors)]
     counts = Counter(chain.from_iterable(echoes))
     once = {root for root, count in counts.items() if count == 1}
     for own, *rivals in ([roots & once for roots in echoes], echoes):
@@ -84,10 +83,12 @@ def no_convergence_cues(wording: Wording, min_shared: float = MIN_SHARED_PARTS) 
     if len(frequent) < 2 and len(shared) < min_shared * len(own):
         return None
     everyone = [key, *others]
-    centre = _centrality(key, everyone)
-    if any(_centrality(parts, everyone) > centre for parts in others):
-        return None
-    if all(_centrality(parts, everyone) == centre for parts in others):  # A balanced design has no centre.
+    centre = lowest = _centrality(key, everyone)
+    for parts in others:
+        if (rival := _centrality(parts, everyone)) > centre:
+            return None
+        lowest = min(lowest, rival)
+    if lowest == centre:  # A balanced design has no centre.
         return None
     return f"The key is made of the parts that recur most among the choices: {', '.join(sorted(shared))}."
 
@@ -99,7 +100,11 @@ def _parts(choice: Choice) -> set[str]:
 
 def _centrality(parts: set[str], everyone: list[set[str]]) -> float:
     """The sum of its Jaccard similarities to the choices."""
-    return round(sum(len(parts & other) / (len(parts | other) or 1) for other in everyone), 9)
+    size, total = len(parts), 0.0
+    for other in everyone:
+        if shared := len(parts & other):
+            total += shared / (size + len(other) - shared)
+    return round(total, 9)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -120,6 +120,7 @@ def _is_fragment(wording: Wording) -> bool:
     return _WH_WORDS.isdisjoint(re.findall(r"\w+", wording.sentences[-1].lower()))
 
 
+@lru_cache(maxsize=1)  # Three rules ask, one after the other.
 def _blanks(wording: Wording) -> list[re.Match[str]]:
     stem = wording.lower_stem
     if not (stem.startswith("_") or any(sign in stem for sign in _SIGNS_OF_A_BLANK)):
