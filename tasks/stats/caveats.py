@@ -10,7 +10,8 @@ _MOST_NAMES = 5
 def caveats(workspace: Workspace, matrix: ScoreMatrix, config: StatisticsConfig) -> list[str]:
     found = (
         _left_out(workspace),
-        _small_overlap(workspace, matrix, config.min_coverage),
+        _small_overlap(workspace, matrix, config.min_coverage)
+        or _few_items(workspace, matrix, config.min_coverage),
         _unlike_setups(workspace),
         _thin_variants(workspace),
     )
@@ -45,6 +46,17 @@ def _small_overlap(workspace: Workspace, matrix: ScoreMatrix, min_coverage: floa
         f"The ranked models have {len(matrix.scores):,} items in common, though the typical one answered "
         f"{typical:,}, and rankings rest on the common ones. See model_coverage; raise statistics.min_coverage to "
         "leave out the models with gaps."
+    )
+
+
+def _few_items(workspace: Workspace, matrix: ScoreMatrix, min_coverage: float) -> str:
+    """As after a run with a limit on the items, which leaves all models equally thin."""
+    n_keyed = workspace.query("select count(answer) from items").item()
+    if not matrix.models or len(matrix.scores) >= min_coverage * n_keyed:
+        return ""
+    return (
+        f"Rankings and the fix ladder rest on {len(matrix.scores):,} of the {n_keyed:,} items that have a key, "
+        "since the models did not answer the rest. See model_coverage."
     )
 
 

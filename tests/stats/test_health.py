@@ -76,3 +76,9 @@ def test_models_with_nothing_in_common_get_a_warning_and_no_ranks():
     space = audited(build.benchmark([build.item(0), build.item(1)], answers={"a": "A-", "b": "-A"}))
     assert space.table("leaderboard").is_empty()
     assert "0 items in common" in space.table("warnings")["message"].item()
+
+
+def test_a_ranking_on_a_part_of_the_benchmark_says_so():
+    answers = {"a": "AAA" + "-" * 17, "b": "ABB" + "-" * 17}
+    space = audited(build.benchmark([build.item(n) for n in range(20)], answers=answers))
+    assert "rest on 3 of the 20 items" in space.table("warnings")["message"].item()
