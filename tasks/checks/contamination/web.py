@@ -9,7 +9,7 @@ from itemlint.config.contamination import SearchConfig
 from itemlint.config.models import ModelConfig
 from itemlint.finding import CODE, Finding
 from itemlint.item import Item
-from itemlint.tasks.checks.base import Check, Context, Outcome, Unchecked
+from itemlint.tasks.checks.base import Check, Context, NotAskedFor, Outcome
 from itemlint.tasks.checks.contamination import search
 from itemlint.tasks.checks.contamination.remote import as_written, require_consent
 from itemlint.tasks.checks.contamination.search import Page, Results
@@ -44,7 +44,7 @@ class Grade(NamedTuple):
 async def run(context: Context) -> Outcome:
     settings = context.config.contamination.search
     if settings is None:
-        raise Unchecked("Set contamination.search, and `web_search: true` on the benchmark, to search the web.")
+        raise NotAskedFor("Set contamination.search, and `web_search: true` on the benchmark, to search the web.")
     require_consent(context.benchmark)
     items = context.benchmark.items
     grader = _Grader(settings, context.config.judge(settings.judge), context.llm, as_written(items))
@@ -170,6 +170,11 @@ def _warnings(findings: Sequence[Finding]) -> list[str]:
         return [
             f"With no judge, the web check left {ungraded:,} items unchecked. Its rate rests on verbatim copies "
             "and empty searches alone, and is no estimate for the benchmark."
+        ]
+    if ungraded := sum(finding.source != CODE and finding.details is None for finding in findings):
+        return [
+            f"The judge did not grade the search results of {ungraded:,} items. Verbatim copies need no judge, so "
+            "they weigh too much in the web check's rate, which is no estimate for the benchmark. Run again."
         ]
     counts = [finding.details["n_results"] for finding in findings if finding.details]
     if len(counts) >= _SUSPICIOUSLY_EMPTY and not any(counts):
