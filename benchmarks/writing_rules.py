@@ -105,7 +105,7 @@ def speed(data):
     items = read_items(data / "mmlu_pro" / "items.jsonl", Home.at()).items
     context = Context(Benchmark(BenchmarkConfig(name="mmlu_pro"), items), Config(), None)
     started = time.process_time()
-    check_in_code(context)
+    list(check_in_code(context).findings)
     print(f"{len(IN_CODE)} rules in code on {len(items):,} items: {time.process_time() - started:.1f} s of CPU")
 
 

@@ -18,15 +18,18 @@ from itemlint.printable import printable
 from itemlint.tasks.warehouse.lock import claim
 
 
-def run_flow(entrypoint: str, at: Home, /, **parameters: object) -> Any:
+def run_flow(entrypoint: str, at: Home, /, *libraries: str, **parameters: object) -> Any:
     """Run `module:flow` and return what it returns, also where it ends in a failed state that carries a result.
 
-    The flow is named and not passed, because it must be imported after the environment is set.
+    The flow is named and not passed, because it must be imported after the environment is set. `libraries`
+    are slow ones that it will need, to be imported while the server starts.
     """
     module, name = entrypoint.split(":")
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     with _prefect_api(at) as server:
         flow = getattr(importlib.import_module(module), name)
+        for library in libraries:
+            importlib.import_module(library)
         logging.getLogger("itemlint").addHandler(_ProgressHandler())
         if server:
             server.wait_until_ready()

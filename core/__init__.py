@@ -1,5 +1,6 @@
 """itemlint: a nightly audit of multiple-choice LLM benchmarks."""
 
+import gc
 import os
 
 # The libraries read these while they are imported, and every itemlint module is imported after this one.
@@ -13,3 +14,6 @@ for _name, _value in {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
 }.items():
     os.environ.setdefault(_name, _value)
+
+# At Python's default, the collector walks those imports' objects, and the calls in flight, again and again.
+gc.set_threshold(max(gc.get_threshold()[0], 50_000))

@@ -27,7 +27,9 @@ def run(config: "Config", home: HomeOption = None) -> None:
 
     folder = Home.at(home)
     try:
-        outcome = run_flow("itemlint.flows.audit:audit", folder, config=config, home=str(folder.root))
+        outcome = run_flow(
+            "itemlint.flows.audit:audit", folder, "great_expectations", config=config, home=str(folder.root)
+        )
     except ServerError as error:  # the flow tells the webhook of all else
         notify(config, "failed", str(error))
         raise

@@ -8,6 +8,6 @@ create table ladder_verdicts (
     n_audited integer, -- Items left with every fix.
     verdict varchar, -- robust where the two outcomes agree, else artifact.
     smallest_fixes varchar[], -- The smallest sets of fixes that change the outcome, as in fix_ladder. Empty where none does.
-    unchecked_flaws varchar[], -- Flaws that are known for no ranked item. The verdict says nothing about them.
+    unchecked_flaws varchar[], -- Flaws that are known for no ranked item, or whose checks were cut short on most. The verdict says nothing about them.
     reason varchar -- Why there is no verdict.
 );

@@ -1,6 +1,6 @@
 """What a check is given and what it returns."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from itemlint.benchmark import Benchmark, Tables
@@ -30,7 +30,8 @@ class Context:
 
 @dataclass(frozen=True)
 class Outcome:
-    findings: Sequence[Finding]
+    findings: Iterable[Finding]
+    """Read once, so a check with many of them can yield them."""
     tables: Tables = field(default_factory=dict)
     warnings: Sequence[str] = ()
 

@@ -52,13 +52,14 @@ def makes_calls(check: Check) -> bool:
 async def run_check(check: Check, context: Context) -> CheckResult:
     """Items that the check passes over are `unchecked`; if it crashes, they are all `error`."""
     check_ids = pl.DataFrame({"check_id": check.check_ids(context.config)}, {"check_id": pl.String})
-    outcome = Outcome([])
+    outcome, said = Outcome([]), _frame([])
     status: Status = "unchecked"
     reason = NOT_APPLICABLE
     try:
         if check.family not in context.config.checks:
             raise Unchecked(f"Add {check.family} to --checks.")
         outcome = await _outcome(check, context)
+        said = _frame(outcome.findings)
     except NotAskedFor as hint:
         outcome, reason = Outcome([], {"checks_not_asked_for": check_ids}), str(hint)
     except Unchecked as hint:
@@ -67,7 +68,7 @@ async def run_check(check: Check, context: Context) -> CheckResult:
         log.exception("The check %s failed on %s", check.name, context.benchmark.name)
         status, reason = "error", f"The check failed: {type(error).__name__}: {error}"
 
-    said, outcome = _frame(outcome.findings), replace(outcome, findings=())  # which frees them
+    outcome = replace(outcome, findings=())  # which frees them
     item_ids = pl.DataFrame({"item_id": [item.item_id for item in context.benchmark.items]})
     silent = (
         check_ids.join(item_ids, how="cross")

@@ -9,14 +9,10 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-# Python's default of 700 has the collector walk the calls in flight again and again.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000
-
 
 @cache
 def litellm() -> ModuleType:
     """The import takes seconds, which a night with every reply in the cache does not pay."""
-    gc.set_threshold(max(gc.get_threshold()[0], _ALLOCATIONS_BETWEEN_COLLECTIONS))
     import litellm
 
     gc.freeze()  # What the import leaves never dies, so the collector need not look at it again.

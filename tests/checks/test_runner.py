@@ -90,3 +90,12 @@ def test_a_check_counts_once_it_is_asked_for():
     )
     counts = checks_counted(config, corpus_findings=[Finding("a", "corpus", "clear")])
     assert (counts["contamination"], counts["label_error"], counts["shortcut"]) == ((1, 1), (4, 6), (0, 2))
+
+
+def test_a_check_that_crashes_while_it_yields_has_cleared_nothing():
+    def findings():
+        yield Finding(BENCH.items[0].item_id, "probe", "clear")
+        raise KeyError("half way")
+
+    said = check_result(Check("probe", "writing", lambda _: Outcome(findings())), BENCH).findings
+    assert said["status"].to_list() == ["error"] * len(BENCH.items)

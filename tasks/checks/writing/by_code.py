@@ -1,15 +1,14 @@
 """The writing rules that code decides, and the word `unchecked` on those that nobody does."""
 
-import gc
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, get_args
 
 from itemlint.config.root import Config
 from itemlint.config.writing import Needs, Rule
 from itemlint.finding import Finding
+from itemlint.item import Item
 from itemlint.tasks.checks.base import Check, Context, Outcome
 from itemlint.tasks.checks.writing import combinations, cue_rules, forms, negatives, ordering, stem_rules, terms
 from itemlint.tasks.checks.writing.assignment import Assignment, assign, obstacle
@@ -52,35 +51,24 @@ class _Step(NamedTuple):
     advisory: bool = False
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Nothing here makes a cycle, and 19 findings an item would set the collector off again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_collector_paused()
 def check_in_code(context: Context) -> Outcome:
-    steps = list(_steps(assign(context.config)))
-    findings: list[Finding] = []
+    return Outcome(_all_findings(context.benchmark.items, list(_steps(assign(context.config)))))
+
+
+def _all_findings(items: Sequence[Item], steps: list[_Step]) -> Iterator[Finding]:
+    """An item too short to show its language is taken to be in that of the others."""
     signs, unsure = [], []
-    for item in context.benchmark.items:
+    for item in items:
         wording = Wording(item)
         signs.append(wording.english)
         if wording.english is None:
             unsure.append(wording)
         else:
-            findings += _findings(wording, wording.english, steps)
+            yield from _findings(wording, wording.english, steps)
 
     english = mostly_english(signs)
     for wording in unsure:
-        findings += _findings(wording, english, steps)
-    return Outcome(findings)
+        yield from _findings(wording, english, steps)
 
 
 def _steps(assignment: Assignment) -> Iterator[_Step]:
