@@ -9,6 +9,8 @@ import sys
 import threading
 import time
 
+from itemlint.cli.patient_app import patient
+
 GRACE_SECONDS = 5
 
 
@@ -24,6 +26,7 @@ if __name__ == "__main__":
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
     import uvicorn
+    from prefect.server.api.server import create_app
 
     host, port = sys.argv[1:]
-    uvicorn.run("prefect.server.api.server:create_app", factory=True, host=host, port=int(port), log_level="error")
+    uvicorn.run(lambda: patient(create_app()), factory=True, host=host, port=int(port), log_level="error")
