@@ -1,71 +1,18 @@
 """`itemlint serve` as an operator meets it. The tests share one process, since it takes a while to start."""
 
-import json
-import os
 import re
-import subprocess
 from contextlib import contextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 
 import httpx
-import psutil
 import pytest
 from playwright.sync_api import expect
 
 from itemlint.cli.commands.serve import serve
-from itemlint.cli.prefect_server import free_port
 from itemlint.errors import ConfigError
-from itemlint.home import Home
-from tests.support.flows import ITEMLINT, wait_for
+from tests.support.flows import wait_for
+from tests.support.site import HOSTILE, NEW_YEAR, Site
 from tests.support.stores import rows
-
-HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](b)"
-NEW_YEAR = "0 0 1 1 *"
-
-
-class Site:
-    def __init__(self, folder):
-        self.home, self.config, self.port = Home(folder / "home"), folder / "audit.yaml", free_port()
-        self.url, self.log = f"http://127.0.0.1:{self.port}", folder / "serve.log"
-        (folder / "items.csv").write_text(
-            "id,question,A,B,answer\n1,Is ice cold?,yes,no,A\n2,Is ice cold?,yes,no,A\n"
-        )
-        (folder / "answers.csv").write_text(f"id,{HOSTILE},plain\n1,A,B\n2,A,A\n")
-        self.edit("morning", NEW_YEAR)
-
-    def edit(self, name, cron):
-        benchmark = {"name": name, "path": "items.csv", "predictions": "answers.csv"}
-        draft = self.config.with_suffix(".new")
-        draft.write_text(json.dumps({"benchmarks": [benchmark], "schedule": cron}))
-        draft.replace(self.config)
-
-    def start(self):
-        arguments = [*ITEMLINT, "serve", self.config, "--home", self.home.root, "--port", str(self.port)]
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(arguments, stdout=log, stderr=log, env=os.environ)
-        wait_for(lambda: "Ctrl-C stops" in self.log.read_text() or self.process.poll() is not None)
-        assert self.process.poll() is None, self.log.read_text()
-
-    def stop(self):
-        self.process.terminate()
-        self.process.wait(60)
-
-    def api(self, path, body=None):
-        reply = httpx.request("GET" if body is None else "POST", f"{self.url}/api/{path}", json=body, timeout=60)
-        return reply.raise_for_status().json()
-
-    def deployment(self, name):
-        return self.api(f"deployments/name/audit/{name}")
-
-    def ended(self, name):
-        """Waits for a run of the deployment to end, and returns the runs that have."""
-        final = {"state": {"type": {"any_": ["COMPLETED", "FAILED", "CRASHED"]}}}
-        wanted = {"deployments": {"name": {"any_": [name]}}, "flow_runs": final}
-        return wait_for(lambda: self.api("flow_runs/filter", wanted))
-
-    def server(self):
-        children = psutil.Process(self.process.pid).children()
-        return next(child for child in children if "itemlint.cli.api_process" in child.cmdline())
 
 
 @pytest.fixture(scope="module")
