@@ -11,7 +11,9 @@ from itemlint.outcome import RunOutcome
 
 
 def run_name() -> str:
-    return f"{flow_run.flow_name} {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+    """A scheduled run is set up a little before its time."""
+    start = max(datetime.now(UTC), flow_run.scheduled_start_time).astimezone(UTC)
+    return f"{flow_run.flow_name} {start:%Y-%m-%d %H:%M} UTC"
 
 
 def final_state(outcome: RunOutcome) -> State[Any]:

@@ -146,7 +146,7 @@ def open_store(
             if store and store.published:
                 raise
             _discard_draft(home)
-            record.finish("failed", str(error) if isinstance(error, ItemlintError) else repr(error))
+            record.finish("failed", _cause(error))
             with suppress(OSError):
                 Journal(home).write(record)
             if isinstance(
@@ -156,6 +156,12 @@ def open_store(
                     f"Cannot write to {home.root}: {error}. The published file is as it was."
                 ) from error
             raise
+
+
+def _cause(error: BaseException) -> str:
+    if not isinstance(error, Exception):  # Ctrl-C, SIGTERM, or a cancel in the UI
+        return "The run was stopped before it published."
+    return str(error) if isinstance(error, ItemlintError) else repr(error)
 
 
 def _draft(home: Home) -> Path:
