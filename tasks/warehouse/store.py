@@ -80,6 +80,19 @@ class Store:
         self._enter_audit(benchmark, inputs)
         return True
 
+    def forget(self, benchmark: str) -> None:
+        """The logs that hold people's work or paid calls are spared."""
+        versioned = [f"{at}.{table.name}" for table in catalog.per_benchmark() for at in ("main", "archive")]
+        for table in (
+            *versioned,
+            "archive.versions",
+            "archive.audits",
+            "benchmark_runs",
+            "changes",
+            "gate_results",
+        ):
+            self._db.execute(f"delete from {table} where benchmark = ?", [benchmark])
+
     def publish(self, status: RunStatus = "complete", message: str | None = None) -> None:
         # Tables and not views: DuckDB 1.x cannot read a view that 2.0 wrote with a `with` clause.
         for table in catalog.in_order("overviews"):
