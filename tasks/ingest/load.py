@@ -73,6 +73,7 @@ def _with_predictions(benchmark: Benchmark, runs: list[tuple[PredictionsFile, Ru
         join_run(run, matcher, used[frozenset(run.rows["model"].unique())], source) for source, run in runs
     )
     rows = report.without_look_alikes(rows)
+    report.require_a_match(rows)
     return replace(
         benchmark,
         predictions=report.predictions(rows),

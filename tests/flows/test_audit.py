@@ -7,10 +7,13 @@ from prefect.client.orchestration import get_client
 from prefect.client.schemas.filters import ArtifactFilter
 
 from itemlint.config import overrides
+from itemlint.config.benchmark import BenchmarkConfig
 from itemlint.config.root import Config
 from itemlint.errors import ExitCode, InputError
+from itemlint.tasks.ingest.load import load_benchmark
+from itemlint.tasks.ingest.task import ingest
 from tests.support.llm_server import Status
-from tests.support.stores import rows
+from tests.support.stores import publish, quick_store, rows
 
 SECRET = "sk-test-0123456789abcdefghij"
 
@@ -79,6 +82,18 @@ def test_an_audit_is_repeated_only_while_nothing_changes(audit, home, items, tmp
         labels.write_text(f"id,flaw\n{item_id},{flaw}\n")
         assert not repeated(config)
         assert rows(home, "select flaw from flaw_rates where n_flagged > 0 and flaw <> 'any'") == [(flaw,)]
+
+
+def test_another_benchmark_of_the_same_name_does_not_take_over_in_silence(home, items, tmp_path):
+    publish(home, load_benchmark(BenchmarkConfig(path=items), home))
+
+    def warnings(*questions):
+        entry = BenchmarkConfig(name="colours", path=write_items(tmp_path / "moved.jsonl", questions))
+        with quick_store(home, Config()) as store:
+            return " ".join(ingest.__wrapped__(entry, Config(), store).warnings)
+
+    assert "colours.jsonl, which had the same name" in warnings("What colour is moss?")
+    assert "same name" not in warnings("What colour is moss?", "What colour is grass?")
 
 
 def test_garbage_replies_are_errors_and_the_run_is_incomplete(audit, llm_server, home, items):

@@ -59,6 +59,11 @@ def test_numbers_in_doubt_are_refused_until_the_setting_says(quiz, write, load):
         load(two, predictions=write("m.csv", table(["id", "m"], "101")))
 
 
+def test_answers_that_are_all_for_other_items_are_refused(quiz, write, load):
+    with pytest.raises(InputError, match=r"m\.csv: no answer is for an item.*'q8'"):
+        load(quiz, predictions=write("m.csv", [["model", "id", "prediction"], ["m", "q8", "A"], ["m", "q9", "A"]]))
+
+
 def test_unparsed_is_wrong_and_absent_is_missing(quiz, write, load):
     rows = [["model", "id", "prediction"], ["m", "q1", ""], ["m", "q2", "D"], ["m", "q9", "A"], ["", "q3", "C"]]
     benchmark = load(quiz, predictions=write("m.csv", rows))

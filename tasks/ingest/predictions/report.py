@@ -6,6 +6,7 @@ from collections import defaultdict
 import polars as pl
 
 from itemlint.benchmark import PREDICTION_SCHEMA, Tables
+from itemlint.errors import InputError
 
 _REPEAT = ("item_id", "model", "variant")
 _DRIFTED = pl.col("difference").is_not_null()
@@ -50,6 +51,16 @@ def warnings(rows: pl.DataFrame) -> list[str]:
     joined = rows.filter("joined")
     about_answers = [*_repeats(joined), *_rescored(joined), *_unparsed(joined), *_spellings(joined)]
     return [*_unmatched(rows), *_drift(rows), *about_answers]
+
+
+def require_a_match(rows: pl.DataFrame) -> None:
+    """Answers that are all for other items are the wrong files."""
+    if not rows.is_empty() and rows.select(_UNMATCHED.all()).item():
+        file, example = rows.select("file", "seen_as").row(0)
+        raise InputError(
+            f"{file}: no answer is for an item of this benchmark; the first is for {example!r}. "
+            "Check that the two belong together, and that `itemlint preview` shows the same ids."
+        )
 
 
 def _unmatched(rows: pl.DataFrame) -> list[str]:
