@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import inspect
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -61,7 +62,7 @@ def _config_from_flags(
     config = overrides.starting_config(config_file, use_example=not own_input)
     config = overrides.with_inputs(config, benchmark or [], name, predictions or [], labels or [])
     config = overrides.with_judge(config, judge, api_base)
-    return overrides.with_settings(
+    config = overrides.with_settings(
         config,
         corpus=corpus,
         concurrency=concurrency,
@@ -69,6 +70,9 @@ def _config_from_flags(
         sample=sample,
         max_cost=max_cost,
     )
+    if not (own_input or config_file):
+        print("No config or --benchmark was given, so this is the bundled, made-up example.", file=sys.stderr)
+    return config
 
 
 def takes_audit_flags(command: Callable[..., None]) -> Callable[..., None]:

@@ -12,7 +12,8 @@ from itemlint.cli.output import print_table, say
 from itemlint.finding import FAMILIES
 from itemlint.home import Home
 from itemlint.outcome import RunOutcome
-from itemlint.tasks.report.verdict import verdicts
+from itemlint.tasks.report.rows import Row
+from itemlint.tasks.report.verdict import flaw_rates, verdicts
 from itemlint.tasks.warehouse.connection import open_published
 
 Query = Callable[[str], list[tuple[Any, ...]]]
@@ -29,13 +30,15 @@ def print_summary(home: Home, outcome: RunOutcome, *, named_home: bool) -> None:
             return db.execute(sql, {"audited": list(outcome.benchmarks)}).fetchall()
 
         say()
-        _print_rates(query)
+        _print_rates(flaw_rates(db), outcome.benchmarks)
         for verdict in verdicts(db):
             if verdict.benchmark in outcome.benchmarks and verdict.ranking:
                 _print_section(verdict.benchmark, [verdict.winner, verdict.ranking])
         _print_section("Memorised", _memorised(query))
         _print_section("Not checked", _not_checked(query))
         _print_section("Warnings", _warnings(query), more="the table `warnings`")
+        passed = db.execute("select message from gate_results where passed and run_id = ?", [outcome.run_id])
+        _print_section("Passed gates", [message for (message,) in passed.fetchall()], more="`gate_results`")
     _print_section("Failed gates", list(outcome.failed_gates), "bold red")
     _print_section("Incomplete", _cause_once(outcome.problems), "bold red", more="`runs.message`")
     say()
@@ -46,17 +49,15 @@ def print_summary(home: Home, outcome: RunOutcome, *, named_home: bool) -> None:
     say(f'Try:    itemlint sql{option} "{NEXT_QUERY}"')
 
 
-def _print_rates(query: Query) -> None:
+def _print_rates(rates: Sequence[Row], audited: Sequence[str]) -> None:
     cells: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
-    for name, flaw, n_items, n_checked, n_flagged, rate in query(
-        """
-        select benchmark, flaw, n_items, n_checked, n_flagged, rate from flaw_rates
-        where benchmark in $audited order by list_position($audited, benchmark)
-        """
-    ):
-        count = f"{n_flagged:,}" if n_checked == n_items else f"{n_flagged:,}/{n_checked:,}"
-        cells[name, n_items][flaw] = "unchecked" if rate is None else f"{count} ({rate:.1%})"
+    for row in (row for name in audited for row in rates if row.benchmark == name and row.flaw in FAMILIES):
+        count = f"{row.n_flagged:,}" if row.n_checked == row.n_items else f"{row.n_flagged:,}/{row.n_checked:,}"
+        cell = "unchecked" if row.rate is None else f"{'≥' if row.lower_bound else ''}{count} ({row.rate:.1%})"
+        cells[row.benchmark, row.n_items][row.flaw] = cell
     print_table(("benchmark", "items", *FAMILIES), [(*key, *map(row.get, FAMILIES)) for key, row in cells.items()])
+    if any(cell.startswith("≥") for row in cells.values() for cell in row.values()):
+        say("≥ marks a lower bound: some of the flaw's checks did not run, or not on every item.")
 
 
 def _not_checked(query: Query) -> list[str]:

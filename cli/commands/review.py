@@ -61,4 +61,4 @@ def import_sheet(
             "yellow",
         )
     if intake.new:
-        say("They count from the next `itemlint run` on.")
+        say("They count once you run the benchmark's audit again.")

@@ -18,7 +18,7 @@ from itemlint.home import Home
 app = typer.Typer()
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})  # a query may open with a -- comment
 def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="DuckDB SQL, or - to read it from standard input.")],
     format: Annotated[
@@ -32,6 +32,8 @@ def sql(
     from itemlint.cli.output import print_table
     from itemlint.tasks.warehouse.connection import open_published
 
+    if query.endswith(".sql") and not any(map(str.isspace, query)):
+        raise InputError(f"To run a file, write: itemlint sql - < {query}")
     with closing(open_published(Home.at(home))) as db:
         try:
             result = db.execute(sys.stdin.read() if query == "-" else query)

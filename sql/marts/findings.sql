@@ -1,4 +1,5 @@
 -- The deciding word on an item and check. A person's outranks a judge's or code's; see outranked_findings.
+-- A person's label on a whole flaw stands beside the checks' rows here, and overrules them in item_flaws.
 create table findings (
     benchmark varchar, -- The benchmark's name.
     item_id varchar, -- The item, as in items.

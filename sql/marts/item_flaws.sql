@@ -7,7 +7,7 @@ create table item_flaws (
     writing boolean, -- Fails two or more writing rules.
     label_error boolean, -- The key is wrong, or the item has no single right answer.
     duplicate boolean, -- Repeats another item.
-    "any" boolean -- Has at least one of these flaws.
+    "any" boolean -- Has at least one of these flaws. The name is a word of SQL, so write it in double quotes.
 );
 
 insert into item_flaws by name

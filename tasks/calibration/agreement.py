@@ -43,6 +43,8 @@ def agreement(trial: Trial, labels: str, config: Config) -> Agreement:
         unchecked = select(db, _BY_STATUS + " group by evidence order by all desc", ["unchecked"]).rows()
 
     notes = [f"{count:,} labels are unchecked ({', '.join(ids)}). {reason}" for count, ids, reason in unchecked]
+    if any("--predictions" in note for note in notes):
+        notes.append("Here, predictions come from a config: pass --config, and their benchmark's name.")
     if rows.is_empty() or (rows["n_unchecked"] == rows["n_labels"]).all():
         if any("`web_search: true`" in note for note in notes):
             notes.append("For a label file, pass --web-search.")

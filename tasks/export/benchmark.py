@@ -22,7 +22,7 @@ from itemlint.tasks.export.lm_eval import write_tasks
 from itemlint.tasks.export.originals import protect_originals
 from itemlint.tasks.files import format_of, require_free, writing
 from itemlint.tasks.ingest.items import read_items
-from itemlint.tasks.warehouse.readback import only_audited, published
+from itemlint.tasks.warehouse.readback import Query, only_audited, published
 
 _AUDIT = """
 select run_id, source, revision, n_rejected,
@@ -58,6 +58,7 @@ def export_benchmark(home: Home, path: Path, names: Sequence[str], recipe: Recip
         if recipe.repairs:
             apply_repairs(query, draft)
         cleaned = clean(query, home, draft, recipe)
+        lucky = _lucky_guesses(query, name, recipe)
     with writing(path) as file:
         _write_items(_rows(cleaned.items, draft), file, format)
         sha256 = hashlib.sha256(file.read_bytes()).hexdigest()
@@ -72,6 +73,7 @@ def export_benchmark(home: Home, path: Path, names: Sequence[str], recipe: Recip
         "lm_eval_tasks": tasks,
         "warnings": [
             *cleaned.warnings,
+            *lucky,
             *_caveats(draft, recipe, audit, len(cleaned.items) - sum(tasks.values())),
             *_columns_left_out(draft.benchmark.config, home),
         ],
@@ -117,6 +119,16 @@ def _caveats(draft: Draft, recipe: Recipe, audit: dict[str, Any], n_unscored: in
         f"The lm-eval task leaves out {n_unscored:,} items that have no key, or several.": n_unscored,
     }
     return [message for message, applies in caveats.items() if applies]
+
+
+def _lucky_guesses(query: Query, name: str, recipe: Recipe) -> list[str]:
+    if not {"any", "shortcut", "choices_only_model"} & set(recipe.drop):
+        return []
+    doubtful = "benchmark = ? and not guessable and shortcut_rate > 0 and shortcut_rate_by_chance is not null"
+    return [
+        f"The picks of {method} do not clearly beat chance, so items dropped as shortcuts may be lucky guesses."
+        for method in query(f"select method from guessability where {doubtful} order by method", name)["method"]
+    ]
 
 
 def _columns_left_out(source: BenchmarkConfig, home: Home) -> list[str]:

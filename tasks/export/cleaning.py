@@ -165,7 +165,7 @@ def _account(cleaned: Cleaned, draft: Draft, audit: Audit, recipe: Recipe, ranke
     unknown = audit.states(names).filter(pl.col("flawed").is_null(), pl.col("item_id").is_in(kept))
     cleaned.unchecked = dict(unknown.group_by("flaw").len().sort("flaw").iter_rows())
     cleaned.warnings += [
-        f"{name} is not known for {count:,} of the items that were kept."
+        f"The flaw `{name}` is not known for {count:,} of the items that were kept."
         for name, count in cleaned.unchecked.items()
     ]
     if recipe.keep and len(kept) < recipe.keep:

@@ -8,6 +8,7 @@ import polars as pl
 
 from itemlint.config.gates import GateConfig
 from itemlint.config.root import Config
+from itemlint.finding import FAMILIES
 from itemlint.tasks.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -80,6 +81,8 @@ def _decide(store: Store, config: Config, gate: GateConfig, benchmark: str) -> V
     measures = store.query(_FLAW if gate.flaw else _CHECK, benchmark, gate.flaw or gate.check)
     verdicts = [_against(gate, Measure(*row)) for row in measures.iter_rows()]
     verdict = min(verdicts, key=lambda verdict: verdict.passed, default=Verdict(False, "no such check ran.", 0, 0))
+    if not verdict.passed and gate.flaw in FAMILIES and gate.flaw not in config.checks and verdict.n_checked:
+        return verdict._replace(reason=f"only people's labels were counted. Add {gate.flaw} to --checks.")
     return _over_families(store, config, benchmark, verdict) if gate.flaw == "any" and verdict.passed else verdict
 
 

@@ -70,6 +70,10 @@ def classify(error: Exception) -> Fault:
 
 def from_status(status: object, text: str, retry_after: float | None = None) -> Fault:
     kind = _kind(status if isinstance(status, int) else 500, text.lower())
+    if "provider not provided" in text.lower():
+        return Fault(
+            kind, "LiteLLM knows no provider for this name. For an OpenAI-compatible server, write openai/NAME"
+        )
     message = re.sub(r"^(litellm\.\w+: |\w+Error: |\w+Exception - )+", "", text.partition("\nTraceback")[0])
     return Fault(kind, f"HTTP {status}: {message}" if status else message, retry_after)
 

@@ -177,7 +177,13 @@ def _ranking(shifts: Sequence[Row]) -> str:
         parts.append(f"The ranking's shift was not tested. {few.reason}")
     if circular:
         nouns = listed([FLAWS[shift.flaw].noun for shift in circular])
-        parts.append(f"The effect of {nouns} cannot be tested: some flags came from these models' answers.")
+        parts.append(f"The effect of {nouns} cannot be tested in full: some flags came from these models' answers.")
+        parts += [
+            f"Removing only the {FLAWS[shift.flaw].items} that were found in other ways gives "
+            f"{words.p_value(shift.p_independent)}, not adjusted for multiple tests."
+            for shift in circular
+            if shift.p_independent is not None
+        ]
     return " ".join(parts)
 
 

@@ -12,10 +12,9 @@ import pytest
 from typer.testing import CliRunner
 
 from itemlint.cli.main import app
-from itemlint.home import Home
 from tests.support.build import benchmark, item
 from tests.support.flows import ITEMLINT, command
-from tests.support.stores import publish, rows
+from tests.support.stores import publish
 
 # Loaded by every Python process of the run. It notes each address, and lets only loopback through.
 WATCHER = """
@@ -54,6 +53,7 @@ def example(tmp_path_factory):
 def test_the_example_ends_with_a_summary(example):
     _, done = example
     assert done.returncode == 0, done.stderr
+    assert "made-up example" in done.stderr
     assert "made-up-crammer wins" in done.stdout
     assert "--judge MODEL" in done.stdout
     assert "itemlint sql" in done.stdout.splitlines()[-1]
@@ -67,7 +67,8 @@ def test_a_default_run_stays_on_loopback_and_in_its_home(example):
 
 @pytest.mark.parametrize("query", QUERIES, ids=lambda file: file.name)
 def test_an_example_query_has_an_answer(example, query):
-    answer = rows(Home(example[0] / ".itemlint"), query.read_text())
+    arguments = ["sql", query.read_text(), "--format", "json", "--home", str(example[0] / ".itemlint")]
+    answer = json.loads(CliRunner().invoke(app, arguments, catch_exceptions=False).stdout)
     assert bool(answer) == (query.name != "cost_by_run.sql"), "the example makes no calls"
 
 

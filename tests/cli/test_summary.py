@@ -1,9 +1,10 @@
 from dataclasses import replace
 
 from itemlint.cli.summary import print_summary
+from itemlint.finding import Finding
 from itemlint.outcome import RunOutcome
 from tests.support.build import benchmark, item
-from tests.support.stores import publish
+from tests.support.stores import publish, publish_audit
 
 FEW = "Item parameters rest on only 6 models."
 STOPPED = "judge was stopped: it is down."
@@ -23,3 +24,14 @@ def test_the_summary_does_not_repeat_itself(home, capsys):
         f"  one, two: {FEW}",
         f"  two: {SHUFFLED}",
     ]
+
+
+def test_a_rate_from_some_of_the_checks_is_marked(home, capsys):
+    bench = benchmark([item("a")], name="one")
+    findings = {
+        "duplicate": [Finding("a", "exact_duplicate", "clear")],
+        "shortcut": [Finding("a", "choice_cue", "clear"), Finding("a", "choices_only_model", "unchecked")],
+    }
+    print_summary(home, RunOutcome(publish_audit(home, bench, findings), ["one"]), named_home=False)
+    (line,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("one "))
+    assert line.split()[2:] == ["unchecked", "≥0", "(0.0%)", "unchecked", "unchecked", "0", "(0.0%)"]

@@ -173,3 +173,22 @@ def test_the_columns_that_are_left_out_are_named(tmp_path):
     source.unlink()
     [warning] = export(home, tmp_path / "b.jsonl", drop=[])[1]["warnings"]
     assert "Any other columns" in warning
+
+
+@pytest.mark.parametrize(
+    ("guessable", "drop", "warned"), [(False, "any", True), (True, "any", False), (False, "duplicate", False)]
+)
+def test_dropping_what_may_be_lucky_guesses_is_said(tmp_path, guessable, drop, warned):
+    home = Home(tmp_path / "home")
+    tally = {
+        "method": "judge:j",
+        "n_items": 6,
+        "n_right": 2.0,
+        "shortcut_rate": 0.3,
+        "shortcut_rate_by_chance": 0.3,
+    }
+    publish_audit(
+        home, benchmark(ITEMS), FINDINGS, tables={"guess_tallies": pl.DataFrame([tally | {"guessable": guessable}])}
+    )
+    manifest = export_benchmark(home, tmp_path / "clean.jsonl", [], Recipe(drop=[drop]), False)
+    assert any("lucky guesses" in warning for warning in manifest["warnings"]) == warned

@@ -1,6 +1,7 @@
 import json
 import logging
 import threading
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -9,7 +10,7 @@ from itemlint.config.file import load_config
 from itemlint.config.overrides import only_benchmarks, with_inputs
 from itemlint.config.root import Config
 from itemlint.errors import ConfigError
-from itemlint.finding import Finding
+from itemlint.finding import Finding, Label
 from itemlint.tasks.gates.check import check_gates
 from itemlint.tasks.gates.names import validate_gates
 from itemlint.tasks.gates.webhook import notify
@@ -54,6 +55,13 @@ def test_gates_pass_only_on_what_is_known_to_be_within_the_limit(home):
         assert passed == (complaint is None)
         assert (complaint or "passed") in message
     assert failed == [message for passed, message in results if not passed]
+
+
+def test_a_gate_on_a_family_that_is_off_says_so(home):
+    config = Config(benchmarks=["bench.jsonl"], checks=["duplicate"], gates=[{"flaw": "shortcut", "max_rate": 1}])
+    labelled = replace(benchmark(ITEMS), labels=[Label("0", "shortcut", "shortcut", False)])
+    (failed,) = publish_audit(home, labelled, then=lambda store: check_gates(store, config, ["bench"]))
+    assert "Add shortcut to --checks" in failed
 
 
 def test_any_needs_every_family_that_was_asked_for(home):

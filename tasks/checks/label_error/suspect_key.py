@@ -53,7 +53,7 @@ def _finding(row: dict[str, Any]) -> Finding:
     evidence += f", and {row['n_rival']} gave {row['rival']}." if row["n_rival"] else "."
     status: Status = "clear"
     if row["known_weight"] < MIN_LEAD:
-        status, evidence = "unchecked", "Too few able models' picks are known to doubt a key. Add --predictions."
+        status, evidence = "unchecked", "Too few able models' picks are known to doubt a key. Give more answers."
     elif row["lead"] >= MIN_LEAD and _agreed(row["margin"], row["score"]):
         status = "flagged"
     preferred = row["lead"] > 0 or (not row["weight"] and row["n_rival"] > row["n_key"])
