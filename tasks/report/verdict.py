@@ -179,7 +179,7 @@ def _ranking(shifts: Sequence[Row]) -> str:
         nouns = listed([FLAWS[shift.flaw].noun for shift in circular])
         parts.append(f"The effect of {nouns} cannot be tested in full: some flags came from these models' answers.")
         parts += [
-            f"Removing only the {FLAWS[shift.flaw].items} that were found in other ways gives "
+            f"The other flags of {FLAWS[shift.flaw].noun}, by themselves, give "
             f"{words.p_value(shift.p_independent)}, not adjusted for multiple tests."
             for shift in circular
             if shift.p_independent is not None

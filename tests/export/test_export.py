@@ -183,12 +183,11 @@ def test_dropping_what_may_be_lucky_guesses_is_said(tmp_path, guessable, drop, w
     tally = {
         "method": "judge:j",
         "n_items": 6,
-        "n_right": 2.0,
         "shortcut_rate": 0.3,
         "shortcut_rate_by_chance": 0.3,
     }
     publish_audit(
-        home, benchmark(ITEMS), FINDINGS, tables={"guess_tallies": pl.DataFrame([tally | {"guessable": guessable}])}
+        home, benchmark(ITEMS), FINDINGS, tables={"guessability": pl.DataFrame([tally | {"guessable": guessable}])}
     )
     manifest = export_benchmark(home, tmp_path / "clean.jsonl", [], Recipe(drop=[drop]), False)
     assert any("lucky guesses" in warning for warning in manifest["warnings"]) == warned
