@@ -1,11 +1,15 @@
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 
+from itemlint.config.root import Config
 from itemlint.errors import StoreError
+from itemlint.tasks.llm.cache import FORMAT
 from itemlint.tasks.llm.faults import Fault, Kind
 from itemlint.tasks.llm.request import Lookup
 from tests.llm.asking import PRICE, ask
@@ -85,6 +89,15 @@ def test_a_cached_run_does_not_import_litellm(llm_server, tmp_path):
         "assert run.values == ['pass'] and 'litellm' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code, config.model_dump_json(), tmp_path], check=True)
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_reply_in_the_cache_of_any_release_is_found(tmp_path, version):
+    """It fails too where a request's hash changes, which would have every reply paid for again."""
+    with closing(sqlite3.connect(tmp_path / "replies.sqlite")) as db:
+        db.executescript((Path(__file__).parent / "formats" / f"{version}.sql").read_text("utf-8"))
+    config = Config(judges=[{"model": "openai/judge", "api_base": "http://127.0.0.1:18799/v1"}])
+    assert ask(config, tmp_path, [item("a", "Why?")], dry=True).values == ["pass"]
 
 
 def test_a_newer_cache_is_refused_untouched(llm_server, tmp_path):
