@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from itemlint.errors import StoreError
 from itemlint.finding import Finding
 from itemlint.hashing import digest
 from itemlint.item import Item
@@ -52,7 +53,7 @@ class ShardCache:
             fresh[name]["unsearched"].append(item_id)
         for (name, item_id), match in result.matches.items():
             fresh[name]["found"][item_id] = match
-        with writing(self._file(shard)) as draft:
+        with writing(self._file(shard), StoreError) as draft:
             draft.write_text(json.dumps({"stamp": _stamp(shard), "benchmarks": self._read(shard) | fresh}))
 
     def _file(self, shard: Shard) -> Path:
