@@ -30,8 +30,9 @@ def print_summary(home: Home, outcome: RunOutcome, *, named_home: bool) -> None:
             return db.execute(sql, {"audited": list(outcome.benchmarks)}).fetchall()
 
         say()
-        _print_rates(flaw_rates(db), outcome.benchmarks)
-        for verdict in verdicts(db):
+        rates = flaw_rates(db)
+        _print_rates(rates, outcome.benchmarks)
+        for verdict in verdicts(db, rates):
             if verdict.benchmark in outcome.benchmarks and verdict.ranking:
                 _print_section(verdict.benchmark, [verdict.winner, verdict.ranking])
         _print_section("Memorised", _memorised(query))

@@ -1,8 +1,8 @@
 """Auditing items that are in no store: another version, rewrites, or what is left after cleaning."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 import polars as pl
@@ -61,14 +61,23 @@ async def raw_findings(checks: Iterable[Check], context: Context) -> list[pl.Dat
 
 def decide(benchmark: Benchmark, config: Config, raw: Sequence[pl.DataFrame]) -> Audit:
     """The deciding findings and the flaws, by the same SQL as in a run."""
+    with marts(benchmark, config, raw) as workspace:
+        return audit_in(workspace)
+
+
+@contextmanager
+def marts(benchmark: Benchmark, config: Config, raw: Sequence[pl.DataFrame]) -> Iterator[Workspace]:
+    """A workspace with the marts of these items and findings, and no predictions."""
     with closing(Workspace(benchmark.name, config)) as workspace:
         workspace.add_inputs(Benchmark(benchmark.config, benchmark.items))
         for findings in raw:
             workspace.add({"raw_findings": findings})
         workspace.build_marts()
-        return Audit(
-            workspace.query(
-                "from findings semi join items using (item_id) where is_flaw order by item_id, check_id"
-            ),
-            workspace.query("select item_id, flaw, flawed from flaw_states order by item_id, flaw"),
-        )
+        yield workspace
+
+
+def audit_in(workspace: Workspace) -> Audit:
+    return Audit(
+        workspace.query("from findings semi join items using (item_id) where is_flaw order by item_id, check_id"),
+        workspace.query("select item_id, flaw, flawed from flaw_states order by item_id, flaw"),
+    )

@@ -1,7 +1,6 @@
 """Reads two versions of a benchmark, and puts both to the same checks."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,10 +17,9 @@ from itemlint.tasks.grading.grade import grade_benchmark
 from itemlint.tasks.ingest.load import load_benchmark
 from itemlint.tasks.ingest.validation import check_bounds
 from itemlint.tasks.llm.engine import Engine
-from itemlint.tasks.recheck import Audit, at_once, decide, item_checks, raw_findings
+from itemlint.tasks.recheck import Audit, at_once, audit_in, item_checks, marts, raw_findings
 from itemlint.tasks.review.labels import standing_labels
 from itemlint.tasks.warehouse.readback import published
-from itemlint.tasks.warehouse.workspace import Workspace
 
 
 class Version(NamedTuple):
@@ -104,12 +102,6 @@ async def _audit(benchmark: Benchmark, paired: Sequence[Item], engine: Engine) -
     if paired:
         judged = replace(context, benchmark=replace(benchmark, items=paired))
         raw += await raw_findings(filter(makes_calls, item_checks()), judged)
-    audit = decide(benchmark, engine.config, [*raw, label_findings(benchmark.labels)])
-    return Version(benchmark, audit, _guess_chances(benchmark, engine.config))
-
-
-def _guess_chances(benchmark: Benchmark, config: Config) -> dict[str, float]:
-    with closing(Workspace(benchmark.name, config)) as workspace:
-        workspace.add_inputs(Benchmark(benchmark.config, benchmark.items))
-        workspace.build_marts()
-        return dict(workspace.query("select item_id, chance from guess_chances").iter_rows())
+    with marts(benchmark, engine.config, [*raw, label_findings(benchmark.labels)]) as workspace:
+        chances = workspace.query("select item_id, chance from guess_chances")
+        return Version(benchmark, audit_in(workspace), dict(chances.iter_rows()))

@@ -39,7 +39,7 @@ def _contents(db: Connection) -> dict[str, Any]:
         "benchmarks": status.benchmarks(db),
         "gaps": status.gaps(db),
         "warnings": status.warnings(db),
-        "verdicts": {found.benchmark: found for found in verdict.verdicts(db)},
+        "verdicts": {found.benchmark: found for found in verdict.verdicts(db, flaw_rates)},
         "rates": {name: keyed(of_one, "flaw") for name, of_one in grouped(flaw_rates).items()},
         "rates_axis_end": rates.axis_end([rate.ci_high for rate in flaw_rates]),
         "heat_map": rates.heat_map(db),

@@ -35,9 +35,8 @@ class Verdict:
         return [text for text in (self.headline, self.flaws, self.winner, self.ranking, self.unchecked) if text]
 
 
-def verdicts(db: Connection) -> list[Verdict]:
-    """One for each published benchmark, by name."""
-    rates = grouped(flaw_rates(db))
+def verdicts(db: Connection, rates: Sequence[Row]) -> list[Verdict]:
+    """One for each published benchmark, by name. `rates` are those of `flaw_rates`."""
     shifts = grouped(rows(db, "from ranking_shifts order by flaw = 'any', flaw"))
     ladders = keyed(rows(db, "from ladder_verdicts"))
     answered = keyed(rows(db, "select distinct benchmark from model_coverage"))
@@ -45,7 +44,7 @@ def verdicts(db: Connection) -> list[Verdict]:
     leaders = keyed(rows(db, "from rank_intervals where subset = 'all' and rank = 1"))
     guesses = keyed(rows(db, "from guessability where guessable order by accuracy - chance, method"))
     found = []
-    for name, rates_of_one in rates.items():
+    for name, rates_of_one in grouped(rates).items():
         by_flaw = keyed(rates_of_one, "flaw")
         if len(ranked[name]) > 1:
             winner = _winner(ladders[name]) + _certainty(ladders[name], leaders[name])

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from itemlint.config.base import suggest
 from itemlint.config.root import Config
-from itemlint.errors import InputError
 from itemlint.home import Home
-from itemlint.tasks.warehouse.readback import published
+from itemlint.tasks.warehouse.readback import published, require_audited
 from itemlint.tasks.warehouse.store import open_store
 
 _KNOWN = "select benchmark from benchmarks union select benchmark from benchmark_runs order by all"
@@ -14,10 +12,7 @@ _KNOWN = "select benchmark from benchmarks union select benchmark from benchmark
 
 def forget_benchmarks(home: Home, names: Sequence[str]) -> None:
     with published(home) as query:
-        known = query(_KNOWN)["benchmark"].to_list()
-    for name in names:
-        if name not in known:
-            raise InputError(f"No benchmark named '{name}' has been audited; {suggest(name, known)}")
+        require_audited(names, query(_KNOWN)["benchmark"].to_list())
     with open_store(home, Config(), "forget") as store:
         for name in names:
             store.forget(name)

@@ -33,10 +33,14 @@ def audited(query: Query, names: Sequence[str] = ()) -> list[str]:
     known = query("select benchmark from benchmarks order by benchmark")["benchmark"].to_list()
     if not known:
         raise InputError("No benchmark has been audited in this home. Run `itemlint run` first, or check --home.")
+    require_audited(names, known)
+    return list(dict.fromkeys(names)) or known
+
+
+def require_audited(names: Sequence[str], known: list[str]) -> None:
     for name in names:
         if name not in known:
             raise InputError(f"No benchmark named '{name}' has been audited; {suggest(name, known)}")
-    return list(dict.fromkeys(names)) or known
 
 
 def only_audited(query: Query, names: Sequence[str]) -> str:

@@ -9,13 +9,12 @@ import time
 from contextlib import closing
 
 import httpx
-import psutil
 import pytest
 
 from itemlint.config.root import Config
 from itemlint.home import Home
 from tests.support.build import benchmark, item
-from tests.support.flows import ITEMLINT, command, wait_for
+from tests.support.flows import ITEMLINT, command, server_of, wait_for
 from tests.support.llm_server import HANG
 from tests.support.stores import publish, rows
 
@@ -132,8 +131,7 @@ def test_the_whole_command_on_a_disk_that_is_really_full(small_disk):
 def test_a_run_outlives_its_prefect_server(home):
     with subprocess.Popen([*ITEMLINT, "run", "--home", home.root], stderr=-1, text=True) as process:
         next(line for line in process.stderr if line.startswith("Auditing"))
-        (server,) = (c for c in psutil.Process(process.pid).children() if "itemlint.cli.api_process" in c.cmdline())
-        server.kill()
+        server_of(process).kill()
         assert "starting it again" in process.stderr.read()
     assert process.returncode == 0
 

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from itemlint.tasks.report import words
-from itemlint.tasks.report.verdict import verdicts
+from itemlint.tasks.report.verdict import flaw_rates, verdicts
 from itemlint.tasks.warehouse.connection import open_published
 from tests.report.stores import CRAMMED, ITEMS, LEAKED, audited, publish, said
 from tests.support import build
@@ -48,7 +48,7 @@ def verdict(tmp_path_factory):
         ),
     )
     with closing(open_published(home)) as db:
-        return {found.benchmark: found for found in verdicts(db)}
+        return {found.benchmark: found for found in verdicts(db, flaw_rates(db))}
 
 
 @pytest.mark.parametrize(

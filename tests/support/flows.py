@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import psutil
 import pytest
 from filelock import FileLock
 
@@ -21,6 +22,13 @@ def command(*arguments, env=None, **options):
     """Run `itemlint` as a process."""
     env = os.environ | (env or {})
     return subprocess.run([*ITEMLINT, *map(str, arguments)], env=env, capture_output=True, text=True, **options)
+
+
+def server_of(process):
+    """The Prefect server that an `itemlint` process has started."""
+    children = psutil.Process(process.pid).children()
+    (server,) = (child for child in children if "itemlint.cli.api_process" in child.cmdline())
+    return server
 
 
 def wait_for(condition, seconds=180):

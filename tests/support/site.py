@@ -5,11 +5,10 @@ import os
 import subprocess
 
 import httpx
-import psutil
 
 from itemlint.cli.prefect_server import free_port
 from itemlint.home import Home
-from tests.support.flows import ITEMLINT, wait_for
+from tests.support.flows import ITEMLINT, server_of, wait_for
 
 HOSTILE = "<img src=x onerror=alert(1)> **bold** [a](b)"
 NEW_YEAR = "0 0 1 1 *"
@@ -67,5 +66,4 @@ class Site:
         return wait_for(lambda: self.api("flow_runs/filter", wanted))
 
     def server(self):
-        children = psutil.Process(self.process.pid).children()
-        return next(child for child in children if "itemlint.cli.api_process" in child.cmdline())
+        return server_of(self.process)
